@@ -1,0 +1,1 @@
+"""The commands of an instructor and an author, from `init` to `export`."""

@@ -1,0 +1,1 @@
+"""Intake, the sandboxed runner, and the gradebook."""

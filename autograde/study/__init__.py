@@ -1,0 +1,1 @@
+"""What a learner uses: the calls in a notebook, and the workspace."""

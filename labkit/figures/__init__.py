@@ -1,0 +1,1 @@
+"""One module of figures for each lab. A function here draws what it is given."""

@@ -1,0 +1,4 @@
+c = get_config()
+
+c.CourseDirectory.source_directory = "solutions"
+c.CourseDirectory.release_directory = "labs"

@@ -10,6 +10,7 @@ Notebook = dict[str, Any]
 
 DEMO_TAG = "demo"
 MARKER_ONLY_TAG = "marker-only"
+RELEASED_TEXT = "released_text"
 RUBRIC = "**Rubric.**"
 _CHECK_CALL = re.compile(r"check\((\w+)\)")
 
@@ -22,9 +23,15 @@ def read_notebook(path: Path) -> Notebook:
     return notebook
 
 
+def new_notebook(cells: list[Cell]) -> Notebook:
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
 def new_cell(kind: str, source: str, cell_id: str, *tags: str) -> Cell:
     cell = {"cell_type": kind, "id": cell_id, "metadata": {"tags": [*tags]} if tags else {}}
-    code = {"execution_count": None, "outputs": []} if kind == "code" else {}
+    code: Cell = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {**cell, "source": source, **code}
 
 
@@ -68,15 +75,9 @@ def checked_name(cell: Cell) -> str:
     return match[1] if match else ""
 
 
-def without_region(source: str, begin: str, end: str) -> str:
-    """Drop the lines from each `begin` marker to its `end` marker, as nbgrader does."""
-    kept, inside = [], False
-    for line in source.split("\n"):
-        inside = inside or begin in line
-        if not inside:
-            kept.append(line)
-        inside = inside and end not in line
-    return "\n".join(kept)
+def released_text(cell: Cell) -> str:
+    """The instructor's cell as students got it, without hidden tests or a mark scheme."""
+    return cell["metadata"].get(RELEASED_TEXT, cell["source"])
 
 
 def without_solution_markers(source: str) -> str:

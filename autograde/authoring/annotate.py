@@ -10,11 +10,10 @@ from autograde.cells import (
     grade_id,
     is_code,
     marks,
+    new_notebook,
 )
 from autograde.errors import UserError
 from autograde.grading.statements import parse_cell
-
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def annotate(notebook: Notebook) -> Notebook:
@@ -31,10 +30,9 @@ def annotate(notebook: Notebook) -> Notebook:
         if cell_id in taken:
             raise UserError(f"Two cells are called {cell_id}; rename or delete one of them.")
         taken.add(cell_id)
-        cleared = {"outputs": [], "execution_count": None} if is_code(cell) else {}
+        cleared: Cell = {"outputs": [], "execution_count": None} if is_code(cell) else {}
         cells.append({**cell, **cleared, "id": cell_id, "metadata": metadata})
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return new_notebook(cells)
 
 
 def _role(cell: Cell) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from autograde.authoring.source import LabSource, code_cells
 from autograde.cells import DEMO_TAG, RUBRIC, grade_id, has_tag, is_answer, is_test, is_written
-from autograde.grading.statements import guard_names, parse_cell
+from autograde.grading.statements import Statement, guard_names, parse_cell
 
 
 def lint(source: LabSource) -> Iterator[str]:
@@ -40,8 +40,14 @@ def _unguarded(source: LabSource) -> Iterator[str]:
             if guard and not has_tag(cell, DEMO_TAG):
                 yield f"the cell with `if ready({', '.join(sorted(guard))})` needs the tag demo"
             for statement in parse_cell(ast.unparse(node), trusted=True).statements:
-                required = set().union(*(needs.get(name, ()) for name in statement.uses))
+                required = set().union(*(needs.get(name, ()) for name in _inherited(statement)))
                 if statement.kind != "definition" and required - guard:
                     line, missing = statement.source.split("\n")[0], sorted(required - guard)
                     yield f"`{line}` must stand under `if ready(...)` with {', '.join(missing)}"
                 needs |= dict.fromkeys(statement.binds, required | guard)
+
+
+def _inherited(statement: Statement) -> frozenset[str]:
+    """The names that must exist beforehand: a loop provides its own variables."""
+    is_loop = statement.source.startswith("for ")
+    return statement.uses - statement.binds if is_loop else statement.uses

@@ -1,5 +1,6 @@
 """Say why an answer is wrong, and only what its numbers confirm."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -111,7 +112,7 @@ def _wrong_value(exercise: Exercise, verdicts: Sequence[Verdict], failed: list[V
     if parts is None or len(parts) != len(expected):
         return f"Return {len(expected)} values, as a tuple, in the order that the docstring gives."
     whole = [v for v in returned if len(as_parts(v.outcome.value) or ()) == len(expected)]
-    for i, j in zip(*np.triu_indices(len(expected), 1)):
+    for i, j in itertools.combinations(range(len(expected)), 2):
         order = list(range(len(expected)))
         order[i], order[j] = j, i
         if j < len(ORDINALS) and all(

@@ -62,7 +62,8 @@ class Panel:
         if self.cases:
             chips = " ".join(
                 f'<span style="white-space:nowrap;margin-right:14px">'
-                f'<b style="color:rgb({COLOURS[tone]})">{MARKS[tone]}</b> {html.escape(name)}</span>'
+                f'<b style="color:rgb({COLOURS[tone]})">{MARKS[tone]}</b> '
+                f"{html.escape(name)}</span>"
                 for name, tone in self.cases
             )
             parts.append(f'<div style="margin-top:6px;font-size:90%">{chips}</div>')
@@ -166,7 +167,7 @@ def show(value: Any) -> str:
         )
         items[6:] = ["..."] * (len(items) > 6)
         joint = ",\n" if sum(map(len, items)) > 44 else ", "
-        left, right = {list: "[]", tuple: "()", dict: "{}"}[type(value)]
+        left, right = {list: ("[", "]"), tuple: ("(", ")"), dict: ("{", "}")}[type(value)]
         return left + joint.join(items)[:900].replace("\n", "\n ") + right
     if isinstance(value, Seed):
         return f"default_rng({value.value})"

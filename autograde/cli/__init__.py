@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograde.cli import author
+from autograde.cli import author, cycle, learner, overview
 from autograde.errors import UserError
 
 app = typer.Typer(
@@ -14,13 +14,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (author,):
+for group in (learner, cycle, overview, author):
     app.add_typer(group.app)
 
 
 def main() -> None:
     # Cases are tiny and work is shared out by process, so BLAS threads would only compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):  # a console or pipe on Windows may lack ✓
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="autograde")
     except (UserError, OSError) as error:

@@ -71,3 +71,13 @@ def verify(
         print(f"In all: {exercises} exercises, {mistakes} mistakes, {caught} of {mutants} mutants.")
     if any(found.problems for found in audits):
         raise typer.Exit(1)
+
+
+@app.command(rich_help_panel=PANEL)
+def new(name: Annotated[str, typer.Argument(help="Such as 33-my-topic.")]) -> None:
+    """Start a lab of your own from a small one that works."""
+    from autograde.course.scaffold import scaffold
+
+    course = here()
+    paths = [str(path.relative_to(course.root)) for path in scaffold(course, name)]
+    print(f"Edit {' and '.join(paths)}, then run `autograde build {name}` and `verify`.")

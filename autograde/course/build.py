@@ -50,9 +50,8 @@ def stale_files(course: Course, lab: str) -> dict[Path, bytes | None]:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         write_whole(root / "source" / lab / name, files[folder / name])
-        config = Config({k: v for k, v in course.config.items() if k != "CourseDirectory"})
-        config.merge(Config({"SaveCells": {"enabled": False}}))
-        run_nbgrader(GenerateAssignment, config, root, lab, no_database=True)
+        config = Config({**course.config, "CourseDirectory": {}, "SaveCells": {"enabled": False}})
+        run_nbgrader(GenerateAssignment, Course(root, config), lab, no_database=True)
         blank = read_notebook(root / "release" / lab / name)
     files[released / name] = _notebook_bytes(blank)
     data = replace(cases, cells=tuple(blank["cells"])).dumps().encode()

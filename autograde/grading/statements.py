@@ -1,6 +1,7 @@
 """Split a cell into top-level statements and note which names each one touches. Nothing is run."""
 
 import ast
+import contextlib
 import functools
 import re
 import symtable
@@ -75,10 +76,8 @@ def _salvage(source: str) -> Iterator[Statement]:
         pending += chunk
         if chunk.startswith("@"):
             continue
-        try:
+        with contextlib.suppress(*_UNPARSABLE):
             yield from _statements(pending, trusted=False)
-        except _UNPARSABLE:
-            pass
         pending = ""
 
 
@@ -132,7 +131,9 @@ def _analyse(node: ast.stmt, source: str) -> Statement:
                 if symbol.is_assigned() and symbol.is_global():
                     writes.add(symbol.get_name())
 
-    stored, imports, dynamic = set(), set(), bool(uses & DYNAMIC)
+    stored: set[str] = set()
+    imports: set[str] = set()
+    dynamic = bool(uses & DYNAMIC)
     for part in ast.walk(node):
         if isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load):
             stored.add(_root(part))

@@ -18,6 +18,7 @@ from autograde.checking.results import Result, State, points_earned
 from autograde.checking.stray_globals import global_names
 from autograde.errors import UserError
 from autograde.files import CASES_FILE
+from autograde.study.contents import PLAN_FILE, progress_markdown
 from autograde.study.records import SOLUTIONS_FILE, save_progress
 
 Scope = dict[str, Any]
@@ -129,8 +130,10 @@ def solution(answer: Answer) -> None:
 
 
 def progress() -> None:
-    """Show the state of each exercise of this lab."""
+    """Show the state of each exercise of this lab or, on the contents page, of each lab."""
     scope = sys._getframe(1).f_globals
+    if (Path.cwd() / PLAN_FILE).exists():
+        return _show(progress_markdown(Path.cwd()))
     try:
         lab = _open_lab()
     except UserError as error:

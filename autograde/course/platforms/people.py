@@ -1,0 +1,92 @@
+"""Recognise a student again, whichever file names them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from autograde.course.nbgrader_calls import create_gradebook
+from autograde.course.platforms.sheet import plain
+from autograde.errors import UserError
+from autograde.grading.gradebook import Gradebook
+from autograde.grading.layout import Course
+
+FIELDS = ("first_name", "last_name", "email", "lms_user_id")
+
+
+def slug(text: str) -> str:
+    """An id that is safe as a folder's name, and for nbgrader."""
+    letters = "".join(
+        c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)
+    )
+    cleaned = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", letters))
+    return cleaned.strip(".-@")[:60] or "student"
+
+
+def name_fields(name: str) -> dict[str, str]:
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return {"first_name": first.strip(), "last_name": last.strip()}
+
+
+class People:
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self.details: dict[str, dict[str, str]] = {}
+        self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for student, row in Gradebook(course).students().items():
+            self.note(student, **{field: getattr(row, field) or "" for field in FIELDS})
+
+    def note(self, student: str, **details: str) -> None:
+        known = self.details.setdefault(student, {})
+        known.update({field: value for field, value in details.items() if value})
+        first, last = known.get("first_name", ""), known.get("last_name", "")
+        keys = [
+            ("id", student.casefold()),
+            ("email", known.get("email", "").casefold()),
+            ("lms", known.get("lms_user_id", "")),
+            ("name", plain(first + last)),
+            ("name", plain(last + first)),
+        ]
+        for key in keys:
+            self._index[key].add(student)
+
+    def having(self, kind: str, value: str) -> set[str]:
+        value = plain(value) if kind == "name" else value.casefold()
+        return set(self._index.get((kind, value), ())) if value else set()
+
+    def find(self, *, id: str = "", email: str = "", lms: str = "", name: str = "") -> set[str]:
+        """Those who match the surest thing given. A namesake with another address or id is out."""
+        for kind, value in (("lms", lms), ("id", id), ("email", email)):
+            if found := self.having(kind, value):
+                return found
+        given = {"email": email.casefold(), "lms_user_id": lms}
+        return {
+            student
+            for student in self.having("name", name)
+            if not any(value and self.details[student].get(f) for f, value in given.items())
+        }
+
+    def unused(self, wanted: str) -> str:
+        student, number = slug(wanted), 1
+        while self.having("id", student):
+            number += 1
+            student = f"{slug(wanted)}-{number}"
+        return student
+
+    def named(self, typed: str, submitters: Iterable[str]) -> str:
+        found = {typed} & {*submitters, *self.details}
+        found = found or self.having("id", typed) or self.having("email", typed)
+        found = found or self.having("name", typed)
+        if len(found) != 1:
+            advice = (
+                f"use one of the ids {', '.join(sorted(found))}" if found else "check the roster"
+            )
+            raise UserError(f"{len(found) or 'No'} students match “{typed}”; {advice}.")
+        return found.pop()
+
+    def save(self) -> None:
+        if not Gradebook(self._course).exists:
+            create_gradebook(self._course)
+        Gradebook(self._course).add_students(self.details)

@@ -1,0 +1,47 @@
+"""Everything that grading one lab needs, loaded once."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograde.cells import Cell
+from autograde.checking.calling import load_probes
+from autograde.checking.cases import LabCases
+from autograde.grading.intake.template import Template
+from autograde.grading.reference import reference_program
+
+# Libraries that would do a NumPy exercise for the student. `c.Grader.flag_imports` replaces them.
+FLAG_IMPORTS = ("sklearn", "scipy", "statsmodels", "torch", "tensorflow", "jax", "xgboost")
+
+
+@dataclass(frozen=True)
+class BookChecks:
+    """A student's `autograde check` has no hidden cases and no solutions."""
+
+    visible: LabCases
+    probes_source: str
+    hidden: LabCases | None = None
+    solution_cells: Sequence[Cell] = ()
+    watched_imports: Sequence[str] = ()
+
+    @functools.cached_property
+    def probes(self) -> dict[str, Any]:
+        return load_probes(self.probes_source)
+
+    def reference(self, names: Sequence[str]) -> list[str]:
+        return reference_program(self.solution_cells, names)
+
+
+@dataclass(frozen=True)
+class Lab:
+    name: str
+    templates: Sequence[Template]
+    checks: BookChecks | None = None
+    files: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    cell_seconds: float = 30.0
+    run_all: bool = False
+
+    @property
+    def imports(self) -> tuple[str, ...]:
+        return tuple(sorted({name for template in self.templates for name in template.imports}))

@@ -1,0 +1,1 @@
+"""Run untrusted code. `nursery` and `handle` are the grader's side; the rest is the runner's."""

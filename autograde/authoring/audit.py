@@ -14,7 +14,7 @@ from autograde.authoring.draw import (
 )
 from autograde.authoring.lint import lint
 from autograde.authoring.mutants import mutants
-from autograde.authoring.source import LabSource, load_source
+from autograde.authoring.source import LabSource, load_source, run_program
 from autograde.cells import grade_id
 from autograde.checking.cases import Exercise
 from autograde.checking.declare import Declaration
@@ -126,6 +126,4 @@ def _stub(source: LabSource, exercise: Exercise) -> str:
 
 
 def _defined(source: LabSource, exercise: Exercise, code: str) -> Any:
-    namespace = dict(source.reference)
-    exec(compile(code, "<variant>", "exec"), namespace)
-    return namespace[exercise.name]
+    return run_program([code], source.reference)[exercise.name]

@@ -1,7 +1,11 @@
 """A lab as its author wrote it: the notebook, its reference solutions and its checks."""
 
+import __future__
+
+import importlib.util
 import runpy
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +15,8 @@ from autograde.authoring.copies import refresh_copies
 from autograde.cells import Cell, Notebook, checked_name, is_code, is_test, marks, read_notebook
 from autograde.checking.calling import load_probes, read_probes
 from autograde.checking.declare import Checks
-from autograde.errors import UserError
+from autograde.errors import MissingExtra, UserError
+from autograde.grading.intake.template import Template
 from autograde.grading.reference import reference_program
 
 
@@ -35,6 +40,7 @@ def load_source(solutions: Path, lab: str) -> LabSource:
         notebook = annotate(read_notebook(folder / f"{lab}.ipynb"))
     except (OSError, ValueError, KeyError) as error:
         raise UserError(f"Cannot read the notebook {folder / lab}.ipynb: {error}") from None
+    require_imports(lab, notebook["cells"])
     refresh_copies(solutions, notebook["cells"])
     tests = [cell for cell in notebook["cells"] if is_test(cell) and checked_name(cell)]
     points = {checked_name(cell): float(marks(cell)["points"]) for cell in tests}
@@ -42,8 +48,6 @@ def load_source(solutions: Path, lab: str) -> LabSource:
         reference = run_program(reference_program(notebook["cells"], points))
         probes = load_probes(read_probes(folder))
         checks = runpy.run_path(str(checks_file))["lab"]
-    except ModuleNotFoundError as error:
-        raise UserError(missing_module_advice(lab, error.name or "")) from None
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = "" if isinstance(error, SyntaxError) else f" ({frame.filename}:{frame.lineno})"
@@ -59,15 +63,17 @@ def load_source(solutions: Path, lab: str) -> LabSource:
     return LabSource(lab, notebook, checks, points, reference, probes)
 
 
-def run_program(sources: list[str]) -> dict[str, Any]:
-    namespace: dict[str, Any] = {"__name__": __name__}
+def run_program(sources: list[str], beside: dict[str, Any] | None = None) -> dict[str, Any]:
+    namespace: dict[str, Any] = {"__name__": __name__, **(beside or {})}
     for source in sources:
-        exec(compile(source, "<notebook>", "exec"), namespace)
+        exec(compile(source, "<notebook>", "exec", __future__.annotations.compiler_flag), namespace)
     return namespace
 
 
-def missing_module_advice(lab: str, module: str) -> str:
-    return f"{lab} needs the package {module}; install it with `pip install {module}`."
+def require_imports(lab: str, cells: Sequence[Cell]) -> None:
+    for name in sorted({name.split(".")[0] for name in Template(lab, tuple(cells)).imports}):
+        if not importlib.util.find_spec(name):
+            raise MissingExtra(lab, name)
 
 
 def code_cells(source: LabSource) -> list[Cell]:

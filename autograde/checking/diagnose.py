@@ -83,6 +83,8 @@ def _raised(outcome: Outcome) -> str:
         return "Your function calls itself without end (RecursionError)."
     if outcome.error == "MemoryError":
         return "Your code asks for more memory than it may have (MemoryError)."
+    if outcome.error == "ModuleNotFoundError":
+        return f"{outcome.message}: that package is not installed here."
     where = f" in the line `{outcome.line}`" if outcome.line else ""
     return f"Your code raised {outcome.error}{where}" + (
         f": {outcome.message}" if outcome.message else "."
@@ -179,7 +181,7 @@ def _factor(noun: str, samples: list[Sample]) -> str:
         next(((k, v) for k, v in case.inputs.items() if isinstance(v, np.ndarray)), None)
         for case, _, _ in samples
     ]
-    sizes = np.array([len(found[1]) if found else np.nan for found in arrays])
+    sizes = np.array([len(found[1]) if found else np.nan for found in arrays], float)
     for power, word in ((1, "large"), (-1, "small")):
         rest = np.array(ratios) / sizes**power
         if arrays[0] and np.allclose(rest, rest[0], atol=0):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograde.cli.common import AnyLab, counted, here
-from autograde.errors import UserError
+from autograde.errors import MissingExtra, UserError
 
 if TYPE_CHECKING:
     from autograde.grading.layout import Course
@@ -16,11 +16,25 @@ PANEL = "Write labs"
 
 def _book_labs(course: "Course", lab: str | None) -> list[str]:
     if not lab:
-        return [name for name in course.labs() if course.is_book_lab(name)]
+        return [n for n in course.labs() if course.is_book_lab(n) and _can_load(course, n)]
     name = course.find_lab(lab)
     if not course.is_book_lab(name):
         raise UserError(f"{name} has no checks file; it should be {course.checks_file(name)}.")
     return [name]
+
+
+def _can_load(course: "Course", lab: str) -> bool:
+    from autograde.authoring.source import require_imports
+    from autograde.cells import read_notebook
+
+    try:
+        require_imports(lab, read_notebook(course.source(lab) / f"{lab}.ipynb")["cells"])
+    except MissingExtra as error:
+        print(f"Skipped: {error}")
+        return False
+    except (OSError, ValueError, KeyError):  # loading it will name the cause
+        pass
+    return True
 
 
 @app.command(rich_help_panel=PANEL)

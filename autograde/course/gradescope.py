@@ -30,7 +30,7 @@ def write_autograder(course: Course, name: str, path: Path) -> float:
     """Returns the points that need no marker."""
     lab = load_lab(course, name, registered(course, name))
     wheel, content = student_wheel()
-    extras = "[torch]" if "torch" in lab.imports else ""
+    extras = "[torch]" if "torch" in lab.warm_up.imports else ""
     files = {s: template(f"{s}.j2").render(wheel=wheel, extras=extras).encode() for s in SCRIPTS}
     files |= {wheel: content} | {f"files/{file}": read() for file, read in lab.files.items()}
     fields = ("name", "cells", "metadata", "solved")
@@ -59,7 +59,7 @@ def run(root: Path) -> None:
         folder.mkdir(exist_ok=True)
         folder.chmod(0o700)
     confinement = Confinement(not reason, (source, root / "results"), NOBODY if reason else None)
-    with contextlib.closing(Nursery(confinement, lab.imports)) as nursery:
+    with contextlib.closing(Nursery(confinement, lab.warm_up)) as nursery:
         record, notebooks = grade_folder(lab, root / "submission", nursery)
     tests = [test for name, nb in notebooks.items() for test in _tests(nb, record.scores[name])]
     lines = [*record.notes, *record.flags]

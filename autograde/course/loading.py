@@ -1,9 +1,8 @@
 """Gather from a course all that the engine needs to grade a lab."""
 
-import importlib.util
 from collections.abc import Callable
 
-from autograde.authoring.source import missing_module_advice
+from autograde.authoring.source import require_imports
 from autograde.cells import RELEASED_TEXT, Cell, grade_id, is_answer, is_code, marks, read_notebook
 from autograde.checking.calling import read_probes
 from autograde.checking.cases import read_cases
@@ -29,9 +28,7 @@ def load_lab(course: Course, lab: str, entry: Registered, run_all: bool = False)
     checks = None
     if course.is_book_lab(lab):
         folder = course.source(lab)
-        for module in {name.split(".")[0] for name in templates[0].imports}:
-            if not importlib.util.find_spec(module):
-                raise UserError(missing_module_advice(lab, module))
+        require_imports(lab, templates[0].cells)
         checks = BookChecks(
             visible=read_cases(folder / CASES_FILE),
             probes_source=read_probes(folder),

@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +18,7 @@ from autograde.grading.runner.nursery import Nursery
 
 STATEMENT_SECONDS = 10.0
 MAX_STUCK = 6
-LIGHT = {"numpy", "autograde", "labkit"}
+LIGHT = {"numpy", "autograde"}
 MALFORMED = (
     ValueError,
     TypeError,
@@ -91,7 +92,9 @@ class Attempt:
 
     @property
     def needs_shell(self) -> bool:
-        heavy = {"matplotlib", "IPython", "pylab", *self.nursery.preload} - LIGHT
+        """Whether the program imports what only the larger warm process has loaded."""
+        heavy = {"matplotlib", "IPython", "pylab", *self.nursery.warm_up.imports}
+        heavy = {name for name in heavy - LIGHT if name not in sys.stdlib_module_names}
         return any(name in heavy or name.split(".")[0] in heavy for name in self.program.imports)
 
     def _define(self, runner: Runner) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograde.cells import Cell
+from autograde.cells import Cell, is_answer, is_code, marks
 from autograde.checking.calling import load_probes
 from autograde.checking.cases import LabCases
 from autograde.grading.intake.template import Template
 from autograde.grading.reference import reference_program
+from autograde.grading.runner.nursery import WarmUp
 
 # Libraries that would do a NumPy exercise for the student. `c.Grader.flag_imports` replaces them.
 FLAG_IMPORTS = ("sklearn", "scipy", "statsmodels", "torch", "tensorflow", "jax", "xgboost")
@@ -43,5 +44,8 @@ class Lab:
     run_all: bool = False
 
     @property
-    def imports(self) -> tuple[str, ...]:
-        return tuple(sorted({name for template in self.templates for name in template.imports}))
+    def warm_up(self) -> WarmUp:
+        imports = sorted({name for template in self.templates for name in template.imports})
+        first = next(filter(is_code, self.templates[0].cells), None)
+        is_set_up = self.checks and first and not marks(first).get("grade") and not is_answer(first)
+        return WarmUp(tuple(imports), first["source"] if first and is_set_up else "")

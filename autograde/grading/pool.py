@@ -35,7 +35,7 @@ class Job:
     confinement: Confinement
 
     def nursery(self, home: Path | None = None) -> Nursery:
-        return Nursery(self.confinement, self.lab.imports, home)
+        return Nursery(self.confinement, self.lab.warm_up, home)
 
     def grade(
         self, student: str, fingerprint: str, nursery: Nursery

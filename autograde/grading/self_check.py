@@ -12,7 +12,7 @@ from autograde.grading.intake.choose import Submission, choose
 from autograde.grading.intake.folder import File, walk, within_limits
 from autograde.grading.intake.reading import Unreadable
 from autograde.grading.intake.template import Template
-from autograde.grading.lab import FLAG_IMPORTS, BookChecks
+from autograde.grading.lab import FLAG_IMPORTS, BookChecks, Lab
 from autograde.grading.runner import sandbox
 from autograde.grading.runner.nursery import Confinement, Nursery
 
@@ -36,7 +36,8 @@ def check_notebook(path: Path) -> tuple[dict[str, Marked], list[str]]:
 
     checks = BookChecks(labs[folder], read_probes(folder), watched_imports=FLAG_IMPORTS)
     confinement = Confinement(sandbox=not sandbox.why_unavailable())
-    with contextlib.closing(Nursery(confinement, tuple(rebuilt.template.imports))) as nursery:
+    warm_up = Lab(name, [rebuilt.template], checks).warm_up
+    with contextlib.closing(Nursery(confinement, warm_up)) as nursery:
         nursery.reset(submission.files)
         grader = ExerciseGrader(nursery, checks, rebuilt)
         marked = grader.grade()

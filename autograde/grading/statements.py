@@ -116,8 +116,12 @@ def _text(node: ast.stmt, lines: list[str]) -> str:
 
 
 def _analyse(node: ast.stmt, source: str) -> Statement:
-    top = symtable.symtable(source, "<cell>", "exec")
+    # As in the runner, annotations are never evaluated, so the names in them are not needed.
+    future = "" if isinstance(node, ast.ImportFrom) else "from __future__ import annotations\n"
+    top = symtable.symtable(future + source, "<cell>", "exec")
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    if "annotations" not in source:
+        binds.discard("annotations")
     uses = {s.get_name() for s in top.get_symbols() if s.is_referenced()}
     writes = set()
     scopes = top.get_children()

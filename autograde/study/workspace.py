@@ -1,9 +1,8 @@
 """Copy the book to a learner's folder, never over their work."""
 
-import contextlib
+import ast
 import inspect
 import json
-import runpy
 from pathlib import Path
 
 from autograde.cells import (
@@ -53,10 +52,7 @@ def fill_workspace(book: Path, workspace: Path) -> list[str]:
 
 
 def write_solutions(book: Path, workspace: Path, lab: str) -> None:
-    explanations = {}
-    with contextlib.suppress(ModuleNotFoundError):  # a lab whose optional extra is not installed
-        checks = runpy.run_path(str(book / "solutions" / f"{lab}.checks.py"))["lab"]
-        explanations = {n: inspect.cleandoc(e.explanation) for n, e in checks.exercises.items()}
+    explanations = _explanations(book / "solutions" / f"{lab}.checks.py")
     solutions = {}
     for cell in filter(
         is_answer, read_notebook(book / "solutions" / lab / f"{lab}.ipynb")["cells"]
@@ -68,6 +64,17 @@ def write_solutions(book: Path, workspace: Path, lab: str) -> None:
             solutions[name] = text.replace(RUBRIC, "**Mark yourself.**")
     record = {"format": FORMAT, "solutions": solutions}
     write_whole(workspace / lab / SOLUTIONS_FILE, json.dumps(record))
+
+
+def _explanations(checks: Path) -> dict[str, str]:
+    """Read, not run: a lab's checks may import an extra that is not installed yet."""
+    found = {}
+    for node in ast.walk(ast.parse(checks.read_bytes())):
+        match node:
+            case ast.Call(func=ast.Attribute(attr="exercise"), args=[ast.Constant(value=name)]):
+                (text,) = (given.value for given in node.keywords if given.arg == "explanation")
+                found[str(name)] = inspect.cleandoc(ast.literal_eval(text))
+    return found
 
 
 def write_contents(workspace: Path) -> None:

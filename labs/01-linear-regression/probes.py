@@ -1,31 +1,32 @@
 """Drivers and properties for this lab's checks."""
 
-import copy
-
 import numpy as np
 
 
 def watch_sgd(minibatch_sgd, X, y, w0, step_size, batch_size, n_steps, rng):
     """Run SGD on a made-up gradient that notes which rows it is given, and where."""
+    samples = np.column_stack([X, y]).tolist()
+    row_numbers = {tuple(sample): number for number, sample in enumerate(samples)}
 
     def run(rng):
         batches, points, slopes = [], [], []
 
         def gradient(X_batch, y_batch, w):
-            given = np.column_stack([X_batch, y_batch])
-            same = (given[:, None] == np.column_stack([X, y])).all(axis=2)
-            batches.append(np.where(same.any(axis=1), same.argmax(axis=1), -1).tolist())
+            pairs = zip(np.asarray(X_batch).tolist(), np.ravel(y_batch).tolist())
+            batches.append([row_numbers.get((*row, target), -1) for row, target in pairs])
             points.append(np.array(w, dtype=float))
-            slopes.append(np.sin(w) + np.mean(X_batch, axis=0))
+            slopes.append(np.sin(w) + X_batch[0])
             return slopes[-1].copy()
 
         w = minibatch_sgd(gradient, X, y, w0, step_size, batch_size, n_steps, rng)
         return w, batches, np.array(points), np.array(slopes)
 
-    repeated = run(copy.deepcopy(rng))[1]
-    reseeded = run(np.random.default_rng(copy.deepcopy(rng).integers(2**31)))[1]
-    w, batches, points, slopes = run(rng)
-    uses_rng = batches == repeated and (batches != reseeded or batch_size == len(y))
+    seed = rng.integers(2**31)
+    w, batches, points, slopes = run(np.random.default_rng(seed))
+    repeated, reseeded = (run(np.random.default_rng(s))[1] for s in (seed, seed + 1))
+    uses_rng = batches == repeated != reseeded
+    if len({len(rows) for rows in batches}) == 1:
+        batches = np.array(batches)
     return {"w": w, "batches": batches, "points": points, "slopes": slopes, "uses rng": uses_rng}
 
 
@@ -48,17 +49,19 @@ def is_sgd(got, expected, y, w0, step_size, batch_size, n_steps, **_):
     if np.shape(got["w"]) != w0.shape:
         return f"Return the final weights alone, with shape {w0.shape}."
     moves = -np.diff([*got["points"], got["w"]], axis=0)
-    for t, (move, slope) in enumerate(zip(moves, got["slopes"]), 1):
-        wanted = step_size / np.sqrt(t)
-        if not np.allclose(move, wanted * slope, rtol=1e-6, atol=1e-9):
-            taken = move @ slope / (slope @ slope)
-            if not np.allclose(move, taken * slope):
-                return f"Step {t} does not move along the gradient that it was given."
-            return (
-                f"At step t = {t} you subtract {taken:.4g} times the gradient; "
-                f"`step_size` / √t is {wanted:.4g}."
-            )
-    return None
+    wanted = step_size / np.sqrt(np.arange(1, n_steps + 1))
+    right = np.isclose(moves, wanted[:, None] * got["slopes"], rtol=1e-6, atol=1e-9).all(axis=1)
+    if right.all():
+        return None
+    at = right.argmin()
+    move, slope = moves[at], got["slopes"][at]
+    taken = move @ slope / (slope @ slope)
+    if not np.allclose(move, taken * slope):
+        return f"Step {at + 1} does not move along the gradient that it was given."
+    return (
+        f"At step t = {at + 1} you subtract {taken:.4g} times the gradient; "
+        f"`step_size` / √t is {wanted[at]:.4g}."
+    )
 
 
 def is_subgradient(got, expected, X, y, w):

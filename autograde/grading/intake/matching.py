@@ -31,7 +31,7 @@ class Matching:
         original, names = self.template.cells[index], self.template.slots[index]
         found = list({c.source: c for c in self.at[index] if not is_blank(c, original)}.values())
         brought = []
-        if names and not any(_defines(cell, names) for cell in found):
+        if names and not any(self._defines(cell, names) for cell in found):
             brought = self._by_name(index)
         if not found and not brought:
             brought = self._by_position(index)
@@ -79,14 +79,21 @@ class Matching:
             for cell in group
             if cell.kind != "code" and re.search(rf"(def|class) {name}\b", cell.source)
         ]
-        return next((c for c in reversed(text + code) if _defines(c, frozenset([name]))), None)
+        return next((c for c in reversed(text + code) if self._defines(c, frozenset([name]))), None)
+
+    def _defines(self, cell: Handed, names: frozenset[str]) -> bool:
+        """By a statement of the student's: a test may bind the name too, to put it back."""
+        return cell.kind == "code" and any(
+            s.binds & names and not s.is_stub and s.source not in self.template.given
+            for s in parse_cell(cell.source).statements
+        )
 
     def _by_name(self, index: int) -> list[Handed]:
         """Bring an answer that was typed elsewhere to its place, which lies before its tests."""
         names = self.template.slots[index]
         others = self.names - names
         cells = list(dict.fromkeys(self.last[name] for name in sorted(names) if name in self.last))
-        if len(cells) == 1 and not _defines(cells[0], others):
+        if len(cells) == 1 and not self._defines(cells[0], others):
             for neighbours, end in ((self.own[index - 1], -1), (self.own[index], 0)):
                 if neighbours and neighbours[end] == cells[0]:
                     return [neighbours.pop(end)]
@@ -140,10 +147,11 @@ def _rejoined(handed: Sequence[Handed]) -> list[Handed]:
     for cell in handed:
         if cell.source.strip() or cell.grade_id:
             cells.append(cell)
-            for count in range(2, min(len(cells), MAX_PARTS) + 1):
+            count = 2
+            while count <= min(len(cells), MAX_PARTS):
                 if whole := _joined(*cells[-count:]):
-                    cells[-count:] = [whole]
-                    break
+                    cells[-count:], count = [whole], 1
+                count += 1
     return cells
 
 
@@ -166,10 +174,3 @@ def _is_indented(cell: Handed) -> bool:
 def _as_code(cell: Handed) -> Handed:
     fenced = re.findall(r"(?ms)^```\w*\n(.*?)^```", cell.source)
     return replace(cell, kind="code", source="\n".join(fenced) or cell.source)
-
-
-def _defines(cell: Handed, names: frozenset[str]) -> bool:
-    return cell.kind == "code" and any(
-        statement.binds & names and not statement.is_stub
-        for statement in parse_cell(cell.source).statements
-    )

@@ -43,6 +43,12 @@ class Template:
         return frozenset().union(*(s.imports for cell in parsed for s in cell.statements))
 
     @cached_property
+    def given(self) -> frozenset[str]:
+        """The text of each statement outside the answer cells."""
+        cells = (cell for cell in self.cells if is_code(cell) and not is_answer(cell))
+        return frozenset(s.source for c in cells for s in parse_cell(c["source"]).statements)
+
+    @cached_property
     def by_grade_id(self) -> dict[str, int]:
         return {grade_id(cell): i for i, cell in enumerate(self.cells) if grade_id(cell)}
 

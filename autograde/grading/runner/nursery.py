@@ -44,6 +44,14 @@ class Confinement:
     user: int | None = None
 
 
+@dataclass(frozen=True)
+class WarmUp:
+    """The instructor's imports and set-up cell, whose cost every fork would otherwise pay."""
+
+    imports: tuple[str, ...] = ()
+    set_up: str = ""
+
+
 @dataclass
 class Nursery:
     """One worker's scratch folder and warm processes.
@@ -53,7 +61,7 @@ class Nursery:
     """
 
     confinement: Confinement
-    preload: tuple[str, ...] = ()
+    warm_up: WarmUp
     home: Path | None = None
     _warm: dict[bool, tuple["subprocess.Popen[bytes]", socket.socket]] = field(default_factory=dict)
     _runners: list[Runner] = field(default_factory=list)
@@ -108,10 +116,11 @@ class Nursery:
 
     def _start_warm(self, with_shell: bool) -> tuple["subprocess.Popen[bytes]", socket.socket]:
         control, theirs = socket.socketpair()
+        imports = (f"import {module}" for module in self.warm_up.imports)
         settings = {
             "scratch": str(self.scratch),
             "with_shell": with_shell,
-            "preload": self.preload if with_shell else (),
+            "warm_up": [*imports, self.warm_up.set_up] if with_shell else [],
             "sandbox": self.confinement.sandbox,
             "secrets": [str(path) for path in self.confinement.secrets],
             "user": self.confinement.user,

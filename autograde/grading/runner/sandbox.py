@@ -144,7 +144,7 @@ def _python_folders() -> set[Path]:
         *SYSTEM_FILES.split(),
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
         *site.getsitepackages(),
-        site.getusersitepackages(),
+        *(path for path in sys.path if path.endswith("-packages")),
         *(Path(prefix) / "lib" for prefix in (sys.prefix, sys.base_prefix)),
         # In an editable checkout, these are all that lies outside the installation.
         *(PACKAGE.parent / name for name in ("autograde", "labkit", "datasets")),

@@ -6,7 +6,6 @@ no seed and nobody's work.
 
 import contextlib
 import gc
-import importlib
 import json
 import os
 import resource
@@ -30,9 +29,9 @@ def main(control: socket.socket, settings: dict[str, Any]) -> None:
     sandbox.die_with_parent()
     scratch = Path(settings["scratch"])
     session = Session(with_shell=settings["with_shell"])
-    for module in settings["preload"]:
-        with contextlib.suppress(Exception):  # the notebook's own import will report it
-            importlib.import_module(module)
+    for source in settings["warm_up"]:
+        with contextlib.suppress(Exception):  # the notebook's own run will report it
+            exec(source, {})
     session.rehearse()
     limits = {
         resource.RLIMIT_AS: psutil.Process().memory_info().vms + MEMORY_BYTES,

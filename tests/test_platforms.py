@@ -240,6 +240,12 @@ def test_a_roster_that_comes_after_the_first_download_joins_the_same_students(co
     assert (done.students, done.new) == (4, 3)
 
 
+def test_a_roster_without_addresses_finds_those_students_again(course, tmp_path):
+    take(course, {"twostudent_102_1_lab.ipynb": RIGHT})
+    roster = write(tmp_path / "roster.csv", "id,name\ns2,Student Two\n")
+    assert [import_roster(open_course(course), roster).new for _ in range(2)] == [0, 0]
+
+
 def test_a_roster_with_a_clash_or_an_unclear_date_changes_nothing(course, tmp_path):
     autograde(course, "deadline", LAB, "2027-03-01")
     for text, cause in {

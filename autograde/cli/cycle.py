@@ -136,7 +136,7 @@ def grade(
             force=force,
             track=_with_progress,
         )
-        everyone = standings(course, lab, just_graded=True)
+        everyone = standings(course, lab, skip_fingerprints=True)
     statuses = Counter(standing.status for standing in everyone)
     print(f"Graded {graded}; {len(course.submitters(lab)) - graded} unchanged.")
     print(", ".join(f"{count} {status}" for status, count in statuses.most_common()) + ".")

@@ -4,7 +4,7 @@ import contextlib
 import os
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,8 +12,18 @@ from autograde.cli import cycle
 from autograde.cli.common import AnyLab, Lab, counted, here, print_list, print_table, working_on
 from autograde.errors import UserError
 
+if TYPE_CHECKING:
+    from autograde.grading.layout import Course
+
 app = typer.Typer()
 PANEL = "See and manage the class"
+
+
+def _update_penalties(course: "Course", lab: str) -> None:
+    """For nbgrader's own commands, which read the penalty that is stored."""
+    from autograde.course.standings import standings
+
+    standings(course, lab, skip_fingerprints=True)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -63,6 +73,8 @@ def roster(
     course = here()
     with course_lock(course):
         done = import_roster(course, file, lab and course.find_lab(lab))
+        if done.extensions:
+            _update_penalties(course, course.find_lab(lab))
     print(f"{counted(done.students, 'student')}, {done.new} of them new.")
     print_list("Extensions", done.extensions)
     print_list("Please check", done.doubts)
@@ -93,6 +105,7 @@ def deadline(
         registered(course, lab)
         lateness.set_policy(course, lab, policy, moment)
         stored = registered(course, lab).due
+        _update_penalties(course, lab)
     print(f"{lab} is due {dates.spelled(stored, policy.zone)}." if stored else "No due date.")
     print(
         f"Each day begun after that costs {policy.percent_a_day:g}% of the score, "
@@ -116,6 +129,7 @@ def extend(
         moment, entry = dates.read_date(until, zone), registered(course, lab)
         student = People(course).named(student, course.submitters(lab))
         lateness.extend(course, lab, entry, {student: moment})
+        _update_penalties(course, lab)
     print(f"{student} has until {dates.spelled(lateness.naive_utc(moment), zone)}.")
 
 

@@ -69,7 +69,7 @@ class Grade(NbGraderPreprocessor):  # type: ignore[misc]
             with contextlib.closing(job.nursery()) as nursery:
                 record, notebooks = job.grade(student, submission, nursery)
             save(course, lab, entry, {student: record}, Store(course).records(lab))
-            standings(course, lab, just_graded=True, only=student)
+            standings(course, lab, skip_fingerprints=True, only=student)
         if names["notebook"] not in notebooks:
             raise UserError("; ".join(record.notes + record.flags))
         return nbformat.from_dict(notebooks[names["notebook"]]), resources

@@ -50,7 +50,7 @@ def cell_labels(course: Course, lab: str, entry: Registered) -> dict[CellKey, st
 
 
 def standings(
-    course: Course, lab: str, just_graded: bool = False, only: str = ""
+    course: Course, lab: str, skip_fingerprints: bool = False, only: str = ""
 ) -> list[Standing]:
     """Also brings the gradebook's late penalties up to date with marks and extensions."""
     gradebook, store = Gradebook(course), Store(course)
@@ -63,7 +63,7 @@ def standings(
     submitters = set(course.submitters(lab))
     labels, policy = cell_labels(course, lab, entry), lateness.policy_of(course, lab)
     rule = lateness.penalty_rule(course, policy)
-    current = "" if just_graded or not records else edition(course, lab, entry)
+    current = "" if skip_fingerprints or not records else edition(course, lab, entry)
     penalties: dict[str, float | None] = {}
     found = []
     excluded = course.option("student_id_exclude").split(",")

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from autograde.cells import checked_name, is_answer, is_test
+from autograde.cells import checked_name, is_test
 from autograde.grading.intake.rebuild import Rebuilt
 from autograde.grading.slicing import Step, needed
 from autograde.grading.statements import parse_cell
@@ -32,7 +32,6 @@ class Program:
 class Readings:
     def __init__(self, rebuilt: Rebuilt) -> None:
         self.cells = rebuilt.cells
-        names = frozenset[str]().union(*rebuilt.template.slots.values())
         self.steps: list[Step] = []
         self.tests: dict[str, int] = {}
         for index, cell in enumerate(self.cells):
@@ -40,11 +39,10 @@ class Readings:
             if original and is_test(original):
                 self.tests[checked_name(original)] = index
             elif cell.kind == "code":
-                untouched = cell.trusted and original is not None and is_answer(original)
                 self.steps += [
                     Step(statement, index, cell.trusted)
                     for statement in parse_cell(cell.source, cell.trusted).statements
-                    if not (statement.binds & names and (statement.is_stub or untouched))
+                    if not rebuilt.template.is_stub(statement)
                 ]
 
     def programs(self, name: str, replaced: Collection[str] = ()) -> list[Program]:

@@ -96,12 +96,11 @@ class NotebookRun:
         parsed = parse_cell(source)
         if parsed.error:
             _note(result, {"error": "SyntaxError", "message": parsed.error}, MAX_OUTPUT_BYTES)
-        names = frozenset[str]().union(*self.rebuilt.template.slots.values())
         # A stub that the student left in place must not undo the answer typed above it.
         sources = [
             statement.source
             for statement in parsed.statements
-            if not (statement.is_stub and statement.binds & names and cell.original is None)
+            if cell.original or not (statement.is_stub and self.rebuilt.template.is_stub(statement))
         ]
         return [*sources, "pass"] if source.rstrip().endswith(";") else sources
 

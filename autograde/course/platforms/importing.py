@@ -130,7 +130,7 @@ def _identify(
     done: Collected,
 ) -> dict[str, Bundle]:
     """Each bundle's student, in the bundles' order. Two bundles never share one."""
-    people, has_roster = People(course), bool(Store(course).keys("roster", ""))
+    people = People(course)
     again = {(known["platform"], known["name"], known["id"]): s for s, known in imports.items()}
     namesakes = Counter(plain(bundle.name) for bundle in bundles)
     owners: dict[str, Bundle] = {}
@@ -160,7 +160,7 @@ def _identify(
             student = people.unused(typed or wanted.lower())
             if unsure and not blind and (found or not (email or lms)):
                 done.doubts.append(f"{student}: several students have this name; kept apart")
-            elif has_roster:
+            elif people.on_roster:
                 done.doubts.append(f"{student}: not on the roster")
         named = (
             {}

@@ -10,6 +10,7 @@ from autograde.course.platforms.sheet import plain
 from autograde.errors import UserError
 from autograde.grading.gradebook import Gradebook
 from autograde.grading.layout import Course
+from autograde.grading.store import Store
 
 FIELDS = ("first_name", "last_name", "email", "lms_user_id")
 
@@ -37,6 +38,10 @@ class People:
         self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
         for student, row in Gradebook(course).students().items():
             self.note(student, **{field: getattr(row, field) or "" for field in FIELDS})
+        # A student who came in by a download keeps that id, and answers to the roster's too.
+        self.on_roster: dict[str, str] = Store(course).get("roster")
+        for student, listed_as in self.on_roster.items():
+            self._index["id", listed_as.casefold()].add(student)
 
     def note(self, student: str, **details: str) -> None:
         known = self.details.setdefault(student, {})
@@ -47,14 +52,16 @@ class People:
             ("email", known.get("email", "").casefold()),
             ("lms", known.get("lms_user_id", "")),
             ("name", plain(first + last)),
-            ("name", plain(last + first)),
         ]
         for key in keys:
             self._index[key].add(student)
 
     def having(self, kind: str, value: str) -> set[str]:
-        value = plain(value) if kind == "name" else value.casefold()
-        return set(self._index.get((kind, value), ())) if value else set()
+        words = value.split()
+        # A name may have the family name, of any number of words, first or last.
+        rotations = (plain("".join(words[i:] + words[:i])) for i in range(len(words)))
+        keys = filter(None, rotations if kind == "name" else [value.casefold()])
+        return set().union(*(self._index.get((kind, key), ()) for key in keys))
 
     def find(self, *, id: str = "", email: str = "", lms: str = "", name: str = "") -> set[str]:
         """Those who match the surest thing given. A namesake with another address or id is out."""

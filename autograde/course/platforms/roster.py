@@ -46,8 +46,9 @@ def import_roster(course: Course, path: Path, lab: str = "") -> Imported:
     if columns["first_name"] is not None and columns["last_name"] is None:
         columns["last_name"] = columns["name"]
     people, done = People(course), Imported()
-    before, enrolled = set(people.details), Store(course).keys("roster", "")
+    before, enrolled = set(people.details), {s for s, listed in people.on_roster.items() if listed}
     rows: dict[str, Row] = {}
+    listed: dict[str, str] = {}
     for row in sheet.rows:
         cells = {kind: row[column] for kind, column in columns.items()}
         named = {kind: cells[kind] for kind in ("first_name", "last_name")}
@@ -79,7 +80,7 @@ def import_roster(course: Course, path: Path, lab: str = "") -> Imported:
             given or cells["email"].split("@")[0].lower() or name.lower()
         )
         people.note(student, email=cells["email"], lms_user_id=cells["lms_user_id"], **named)
-        rows[student] = row
+        rows[student], listed[student] = row, given or people.on_roster.get(student, "")
     if not rows:
         raise UserError(f"{path} has a header but no students.")
 
@@ -94,7 +95,7 @@ def import_roster(course: Course, path: Path, lab: str = "") -> Imported:
             f"{s}: {dates.spelled(lateness.naive_utc(t), zone)}" for s, t in until.items()
         ]
     people.save()
-    Store(course).put("roster", "", dict.fromkeys(rows, True))
+    Store(course).put("roster", "", listed)
     done.students, done.new = len(rows), len(set(rows) - before)
     return done
 

@@ -22,9 +22,8 @@ class Matching:
         self.at: dict[int, list[Handed]] = defaultdict(list)
         self.own: dict[int, list[Handed]] = defaultdict(list)
         self.notes: list[str] = []
-        self.names = frozenset[str]().union(*template.slots.values())
         cells = self._sort(_rejoined(handed))
-        self.last = {name: cell for name in self.names if (cell := self._last(name, cells))}
+        self.last = {name: cell for name in template.names if (cell := self._last(name, cells))}
 
     def answer(self, index: int) -> list[Handed]:
         """The cell for an answer's place, then its differing copies. Own cells may move there."""
@@ -84,14 +83,14 @@ class Matching:
     def _defines(self, cell: Handed, names: frozenset[str]) -> bool:
         """By a statement of the student's: a test may bind the name too, to put it back."""
         return cell.kind == "code" and any(
-            s.binds & names and not s.is_stub and s.source not in self.template.given
+            s.binds & names and not self.template.is_stub(s)
             for s in parse_cell(cell.source).statements
         )
 
     def _by_name(self, index: int) -> list[Handed]:
         """Bring an answer that was typed elsewhere to its place, which lies before its tests."""
         names = self.template.slots[index]
-        others = self.names - names
+        others = self.template.names - names
         cells = list(dict.fromkeys(self.last[name] for name in sorted(names) if name in self.last))
         if len(cells) == 1 and not self._defines(cells[0], others):
             for neighbours, end in ((self.own[index - 1], -1), (self.own[index], 0)):

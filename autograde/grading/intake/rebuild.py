@@ -113,7 +113,7 @@ def _additions(original: Cell, found: list[Handed], notes: list[str]) -> list[Ha
 
 def _foreign(template: Template, handed: Sequence[Handed]) -> int:
     """How many answers and tests of some other notebook these cells hold."""
-    names = frozenset().union(*template.slots.values(), template.by_grade_id)
+    names = template.names.union(template.by_grade_id)
     claimed = {cell.grade_id for cell in handed if cell.claims_answer}
     checked = {checked_name({"source": cell.source}) for cell in handed}
     return len((claimed | checked) - names - {""})

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from autograde.cells import Cell, checked_name, grade_id, is_answer, is_code, is_test, released_text
-from autograde.grading.statements import parse_cell
+from autograde.grading.statements import Statement, parse_cell
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,15 @@ class Template:
         return slots
 
     @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset[str]().union(*self.slots.values())
+
+    def is_stub(self, statement: Statement) -> bool:
+        """Whether it binds an answer's name without being the student's work."""
+        unwritten = statement.is_stub or statement.source in self.given
+        return unwritten and not statement.binds.isdisjoint(self.names)
+
+    @cached_property
     def imports(self) -> frozenset[str]:
         sources = [cell["source"] for cell in self.cells if is_code(cell)]
         sources += [self.solved.get(grade_id(c), "") for c in self.cells if is_code(c)]
@@ -44,8 +53,8 @@ class Template:
 
     @cached_property
     def given(self) -> frozenset[str]:
-        """The text of each statement outside the answer cells."""
-        cells = (cell for cell in self.cells if is_code(cell) and not is_answer(cell))
+        """The text of each statement that students were given, stubs included."""
+        cells = filter(is_code, self.cells)
         return frozenset(s.source for c in cells for s in parse_cell(c["source"]).statements)
 
     @cached_property

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import environment
 
 TOKEN = "only-for-this-test"
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -77,12 +77,18 @@ def menu(page, title, item):
 
 
 def cell_with(page, text):
-    cell = page.locator(".jp-NotebookPanel:visible .jp-CodeCell").filter(has_text=text).first
+    cell = (
+        page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-CodeCell")
+        .filter(has_text=text)
+        .first
+    )
     # JupyterLab draws a cell's text only once it is near the screen.
-    for index in range(page.locator(".jp-NotebookPanel:visible .jp-Cell").count()):
+    for index in range(page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").count()):
         if cell.count():
             break
-        page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(index).scroll_into_view_if_needed()
+        page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(
+            index
+        ).scroll_into_view_if_needed()
     cell.scroll_into_view_if_needed()
     return cell
 

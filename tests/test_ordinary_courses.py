@@ -119,6 +119,7 @@ def plain_course(tmp_path_factory):
         "endless": with_cell(
             answering(f"{right}\nwhile True: pass"), "import os\nos._exit(1)", "double"
         ),
+        "shells-out": answering("out = !echo 2\ndef double(x):\n    return int(out[0]) * x"),
         "nosy": with_cell(answering(nosy), "print(seen)"),
     }.items():
         hand_in(course, student, content, "ps")
@@ -139,6 +140,11 @@ def test_feedback_shows_no_hidden_test_even_through_printing(plain_course):
     assert "A hidden test failed (AssertionError)" in page
     assert "[2, 1" in page
     assert "7331" not in page
+
+
+def test_marks_lost_to_the_sandbox_are_flagged(plain_course):
+    assert plain_course[1]["shells-out"]["status"] == "needs-review"
+    assert plain_course[1]["right"]["status"] == "graded"
 
 
 def test_another_language_is_refused_in_one_sentence(plain_course, tmp_path):

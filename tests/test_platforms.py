@@ -38,7 +38,8 @@ s3,Student,Three,s3@example.org
 s4,Student,Four,s4@example.org
 """
 CANVAS_SHEET = (
-    "\ufeffStudent,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Lab 1: Linear regression (8),Final\r\n"
+    "\ufeffStudent,ID,SIS User ID,SIS Login ID,Section,"
+    "Quiz (7),Lab 1: Linear regression (8),Final\r\n"
     "    Points Possible,,,,,5.00,42.00,(read only)\r\n"
     '"Un, Zoé",101,001,s1,A,4.00,{},"80"\r\n'
     '"Two, Student",102,002,s2,A,=1+1,{},\r\n'

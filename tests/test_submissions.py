@@ -174,6 +174,7 @@ FULL_MARKS = {
     "draws-inside": with_cell(doing("plt.plot(y)"), "import matplotlib.pyplot as plt", "mse_loss"),
     "data-overwritten": with_cell(work(), "X_cm = height = weight = None\nsum = 0", "mse_loss"),
     "shadowed-afterwards": with_cell(work(), "np = len = None\ndel mae_loss"),
+    "helper-returns-a-list": work(mse_gradient=bank().right["mse_gradient"][-1]),
     "a-lambda": work(mae_loss="mae_loss = lambda A, b, c: float(abs(b - A @ c).mean())"),
     "slow-loops": doing("for i in range(3_000_000): pass"),
     "sleeps": doing("import time", "time.sleep(0.2)"),

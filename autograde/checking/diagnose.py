@@ -1,6 +1,7 @@
 """Say why an answer is wrong, and only what its numbers confirm."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -85,10 +86,13 @@ def _raised(outcome: Outcome) -> str:
         return "Your code asks for more memory than it may have (MemoryError)."
     if outcome.error == "ModuleNotFoundError":
         return f"{outcome.message}: that package is not installed here."
-    where = f" in the line `{outcome.line}`" if outcome.line else ""
-    return f"Your code raised {outcome.error}{where}" + (
-        f": {outcome.message}" if outcome.message else "."
+    tip = " A Python list does no arithmetic: make it an array with `np.array`."
+    is_list = outcome.error == "TypeError" and re.search(
+        "'list'|multiply sequence", outcome.message
     )
+    where = f" in the line `{outcome.line}`" if outcome.line else ""
+    cause = f": {outcome.message.rstrip('.')}" if outcome.message else ""
+    return f"Your code raised {outcome.error}{where}{cause}.{tip if is_list else ''}"
 
 
 def _wrong_value(exercise: Exercise, verdicts: Sequence[Verdict], failed: list[Verdict]) -> str:

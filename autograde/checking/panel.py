@@ -70,7 +70,8 @@ class Panel:
         if self.rows:
             head = "".join(f'<th style="{CELL}">{label}</th>' for label in vars(self.rows[0]))
             body = "".join(
-                f'<tr style="background:none"><td style="{CELL}">{html.escape(row.case)}</td>'
+                f'<tr style="background:none">'
+                f'<td style="{CELL};min-width:6em">{html.escape(row.case)}</td>'
                 + "".join(
                     f'<td style="{CELL}">{_verbatim(text)}</td>'
                     for text in (row.inputs, row.expected, row.got)
@@ -146,7 +147,7 @@ def _first_difference(got: Any, expected: Any) -> str:
 
 
 def _summary(value: Any) -> str:
-    if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > 6):
+    if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > 4):
         return f"of shape {value.shape}"
     return "= " + textwrap.shorten(show(value), 70, placeholder=" ...")
 
@@ -155,7 +156,7 @@ def show(value: Any) -> str:
     """A value in a few short lines."""
     if isinstance(value, np.ndarray):
         return np.array2string(
-            value, precision=4, threshold=24, edgeitems=2, max_line_width=48, suppress_small=True
+            value, precision=4, threshold=24, edgeitems=2, max_line_width=40, suppress_small=True
         )[:600]
     if isinstance(value, float):
         return f"{value:.6g}"
@@ -181,5 +182,5 @@ def _prose(text: str) -> str:
 
 
 def _verbatim(text: str) -> str:
-    style = "margin:0;padding:0;border:0;background:none;white-space:pre;font-size:95%"
+    style = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;font-size:95%"
     return f'<pre style="{style}">{html.escape(text)}</pre>'

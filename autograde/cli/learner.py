@@ -1,8 +1,5 @@
 """A learner's commands."""
 
-import contextlib
-import subprocess
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +33,7 @@ def study(
 ) -> None:
     """Copy the book to a workspace, never over your work, and open it in JupyterLab."""
     from autograde.files import book_root
-    from autograde.study.workspace import CONTENTS_FILE, fill_workspace
+    from autograde.study.workspace import fill_workspace
 
     workspace = _workspace(folder)
     if update:
@@ -46,23 +43,11 @@ def study(
     elif outdated := fill_workspace(book_root(), workspace):
         print(f"{counted(len(outdated), 'lab')} can be updated: `autograde study --update`.")
     print(f"Your workspace is {workspace}.", flush=True)
-    if not launch:
-        return
-    options = [
-        f"--LabApp.default_url=/lab/tree/{CONTENTS_FILE}",
-        # The book works offline, and a learner has no use for the course tools.
-        "--LabApp.news_url=",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-        "--ServerApp.allow_root=True",
-        *([] if browser else ["--no-browser"]),
-        *([f"--port={port}"] if port else []),
-    ]
-    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=workspace) as server:
-        while server.returncode is None:
-            with contextlib.suppress(KeyboardInterrupt):  # JupyterLab asks before it stops
-                server.wait()
-    raise typer.Exit(server.returncode)
+    if launch:
+        from autograde.study.launch import launch as open_jupyterlab
+
+        options = ["--no-browser"] * (not browser) + [f"--port={port}"] * bool(port)
+        raise typer.Exit(open_jupyterlab(workspace, options))
 
 
 @app.command(rich_help_panel=PANEL)

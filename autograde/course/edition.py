@@ -11,7 +11,7 @@ from traitlets.config import Config
 from autograde.cells import grade_id, marks
 from autograde.course.nbgrader_calls import run_nbgrader
 from autograde.errors import UserError
-from autograde.files import CASES_FILE, PACKAGE, write_whole
+from autograde.files import CASES_FILE, write_whole
 from autograde.grading.gradebook import Gradebook, Registered
 from autograde.grading.intake.folder import fingerprint
 from autograde.grading.layout import Course
@@ -48,15 +48,13 @@ def registered(course: Course, lab: str) -> Registered:
 
 
 def edition(course: Course, lab: str, entry: Registered) -> str:
-    """Changes whenever a regrade could give another result."""
-    engine = [p for part in ("checking", "grading") for p in sorted((PACKAGE / part).rglob("*.py"))]
+    """A fingerprint of all that a lab's submissions are graded by."""
     parts = [
         _source_print(course, lab),
         sorted(entry.sources.items()),
         sorted((key, points) for key, (_, points) in entry.graded.items()),
         [sorted(course.config.get(name, {}).items()) for name in ("Execute", "Grader")],
         course.setting("Autograde", "exclude_overwriting"),
-        [path.read_bytes() for path in engine],
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 

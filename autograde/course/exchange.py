@@ -1,6 +1,7 @@
 """Release, collect and give back through nbgrader's exchange."""
 
 import time
+from pathlib import Path
 
 from autograde.authoring.copies import copied_answers
 from autograde.cells import read_notebook
@@ -46,9 +47,13 @@ def mark_stage(course: Course, lab: str, stage: str) -> None:
 
 def collect(course: Course, lab: str) -> list[str]:
     """Returns nbgrader's warnings, such as that a folder belongs to another user."""
-    from autograde.course.plugins import Collect
+    from autograde.course.collector import Collect
 
     return run_nbgrader(Collect, course, lab, update=True)
+
+
+def _is_text(path: Path) -> bool:
+    return path.exists() and path.read_bytes().isascii()
 
 
 def release_feedback(course: Course, lab: str) -> int:
@@ -57,7 +62,7 @@ def release_feedback(course: Course, lab: str) -> int:
     reachable = {
         student
         for student, folder in folders.items()
-        if (folder / SECRET_FILE).exists() and (folder / TIMESTAMP_FILE).exists()
+        if all(_is_text(folder / name) for name in (SECRET_FILE, TIMESTAMP_FILE))
     }
     if not reachable or not (course.exchange / course.option("course_id")).is_dir():
         return 0

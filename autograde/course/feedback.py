@@ -30,6 +30,7 @@ from autograde.grading.gradebook import CellKey, Gradebook
 from autograde.grading.intake.folder import SECRET_FILE, TIMESTAMP_FILE
 from autograde.grading.layout import Course
 from autograde.grading.marked_copy import JOINER, PANEL_KEY, STAMP_KEY
+from autograde.grading.runner.sandbox import die_with_parent
 
 Block = tuple[str, Any]
 
@@ -142,7 +143,9 @@ def write_feedback(course: Course, lab: str) -> tuple[list[Standing], list[str]]
     if not ready or not entry:
         raise UserError(f"Nothing of {lab} is graded and current; run `autograde grade {lab}`.")
     writer = PageWriter(course, lab, cell_labels(course, lab, entry))
-    with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("fork")) as pool:
+    with ProcessPoolExecutor(
+        usable_cores(), multiprocessing.get_context("fork"), die_with_parent
+    ) as pool:
         skipped = set(pool.map(writer, ready, chunksize=25))
     written = [standing for standing in ready if standing.student not in skipped]
     return written, sorted(set(course.submitters(lab)) - {s.student for s in written})

@@ -2,17 +2,13 @@
 
 import contextlib
 import html
-import os
-import stat
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets import Bool
+from traitlets import Bool, List, Unicode
 
 from autograde.cells import MARKER_ONLY_TAG, RELEASED_TEXT, has_tag
 from autograde.course.edition import edition, registered
@@ -22,8 +18,9 @@ from autograde.course.loading import confinement, load_lab
 from autograde.course.standings import standings
 from autograde.errors import UserError
 from autograde.grading.intake.choose import take_in
-from autograde.grading.intake.folder import LITTER, MAX_FILES, MAX_UNPACKED_BYTES, fingerprint
+from autograde.grading.intake.folder import fingerprint
 from autograde.grading.intake.reading import Unreadable
+from autograde.grading.lab import FLAG_IMPORTS
 from autograde.grading.layout import Course
 from autograde.grading.marked_copy import marked_copy
 from autograde.grading.pool import Job
@@ -53,10 +50,11 @@ class Intake(NbGraderPreprocessor):  # type: ignore[misc]
         return nbformat.from_dict(marked_copy(rebuilt, {}, with_model_answers=False)), resources
 
 
-class Grade(NbGraderPreprocessor):  # type: ignore[misc]
+class Grader(NbGraderPreprocessor):  # type: ignore[misc]
     """Grade on the sandboxed engine, and save the marks."""
 
     sandbox = Bool(True, help="False runs students' code with all your rights.").tag(config=True)
+    flag_imports = List(Unicode(), [*FLAG_IMPORTS], help="Libraries to flag.").tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any) -> Step:
         course, names = _course(self), resources["nbgrader"]
@@ -100,53 +98,3 @@ class LatePolicy(LateSubmissionPlugin):  # type: ignore[misc]
         policy = policy_of(_course(self), getattr(self.parent, "assignment_id", ""))
         rule = policy.penalty if policy.percent_a_day else super().late_submission_penalty
         return rule(student_id, score, total_seconds_late)
-
-
-class Collect(ExchangeCollect):  # type: ignore[misc]
-    """nbgrader's collector, except that it follows no link and no one folder can stop it.
-
-    The stock copy would turn a link to the solutions into a submission that holds them.
-    """
-
-    src_records: list[dict[str, Any]]
-
-    def _path_to_record(self, path: str) -> dict[str, Any]:
-        with contextlib.suppress(ValueError, OverflowError):
-            record = super()._path_to_record(path)
-            if record["username"].strip(".") and not os.path.islink(path):
-                return record
-        self.log.warning("Left in the exchange, since it is no submission: %s", path)
-        return {"username": "", "filename": "", "timestamp": datetime.min}
-
-    def copy_files(self) -> None:
-        self.src_records = [record for record in self.src_records if record["username"]]
-        self._refused: dict[str, list[str]] = {}
-        super().copy_files()
-        course, lab = Course(Path(self.coursedir.root), self.config), self.coursedir.assignment_id
-        folders = {str(course.folder("submitted", s, lab)): s for s in course.submitters(lab)}
-        refused = {folders[f]: notes for f, notes in self._refused.items() if f in folders}
-        Store(course).put("refused", lab, refused)
-
-    def do_copy(self, src: str, dest: str, log: Any = None) -> None:
-        refused = self._refused[os.path.normpath(dest)] = []
-        files = size = 0
-        os.makedirs(dest)
-        for folder, folders, names, descriptor in os.fwalk(src):
-            folders[:] = [name for name in folders if name not in {*LITTER, "feedback"}]
-            target = Path(dest, os.path.relpath(folder, src))
-            target.mkdir(exist_ok=True)
-            for name in sorted(names, key=lambda name: not name.endswith(".txt")):
-                try:
-                    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
-                    with open(os.open(name, flags, dir_fd=descriptor), "rb") as file:
-                        facts = os.fstat(file.fileno())
-                        files, size = files + 1, size + facts.st_size
-                        if files > MAX_FILES or size > MAX_UNPACKED_BYTES:
-                            refused.append(f"not collected from {name} on: past the size limit")
-                            return
-                        if not stat.S_ISREG(facts.st_mode):
-                            raise OSError
-                        (target / name).write_bytes(file.read(facts.st_size))
-                    os.utime(target / name, (facts.st_mtime, facts.st_mtime))
-                except OSError:
-                    refused.append(f"{name} is a link or cannot be read, and was not collected")

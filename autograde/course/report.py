@@ -51,13 +51,21 @@ def write_report(course: Course, lab: str, path: Path) -> None:
 def _rates(graded: list[Standing]) -> list[dict[str, Any]]:
     """For each exercise, how many have full marks, fewer, or nothing to mark yet."""
     in_order = next((s.record.exercises for s in graded if s.record), {})
+    answered = {
+        s.student: {name for given in s.record.answers.values() for name in given}
+        if s.record
+        else set()
+        for s in graded
+    }
+    anyones = set().union(*answered.values())
     rates = []
     for name in dict.fromkeys([*in_order, *graded[0].exercises]):
         states: Counter[str] = Counter()
         for standing in graded:
             mark = standing.exercises[name]
             found = standing.record.exercises.get(name, {}) if standing.record else {}
-            if mark["score"] is None or found.get("state") == "not started":
+            unwritten = name in anyones and not found and name not in answered[standing.student]
+            if mark["score"] is None or unwritten or found.get("state") == "not started":
                 states["blank"] += 1
             else:
                 states["passed" if mark["score"] >= (mark["max_score"] or 0) else "failing"] += 1

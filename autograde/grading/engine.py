@@ -101,9 +101,11 @@ def _ordinary_cells(
         record.scores[rebuilt.template.name][grade_id(cell)] = scored[index].score(cell)
         if index in secret:
             outputs[index].append(hidden_verdict(scored[index], cell))
-    if tests and any(ran.error == "PermissionError" for ran in scored.values()):
+    if tests and any(ran.denied for ran in scored.values()):
         lost = any(scored[index].error for index in tests)
-        (record.flags if lost else record.notes).append("the sandbox denied some code's request")
+        (record.flags if lost else record.notes).append(
+            "the sandbox denied a file, a program or the network"
+        )
     if notebook.stuck:
         record.notes.append(f"code was stopped: {next(iter(notebook.stuck.values()))}")
     return outputs

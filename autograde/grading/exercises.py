@@ -15,7 +15,7 @@ from autograde.checking.results import Result, Verdict, points_earned, share_ear
 from autograde.grading.attempt import Attempt, public_error
 from autograde.grading.intake.rebuild import Rebuilt
 from autograde.grading.lab import BookChecks
-from autograde.grading.programs import Readings
+from autograde.grading.programs import Program, Readings
 from autograde.grading.runner.nursery import Nursery
 from autograde.grading.statements import parse_cell
 
@@ -41,6 +41,8 @@ class Marked:
             return Panel("not started", title, ("Not started.",))
         if self.share == 1:
             return Panel("passed", title, self.remarks)
+        if self.carried:  # the first try's failures may all be the helper's
+            return Panel("failing", title, (*self.remarks, "Even so, it does not pass every case."))
         return replace(shown, tone="failing", title=title, sentences=self.remarks + shown.sentences)
 
     def instructor_notes(self) -> list[str]:
@@ -97,13 +99,13 @@ class ExerciseGrader:
                     marked[name] = candidate if not best or candidate.share > best.share else best
                 if attempt:
                     attempt.close()
-        # An answer with several readings may be wrong in the one that a later answer calls.
-        doubtful: list[str] = []
-        for name in exercises:
-            if marked[name].share < 1 and doubtful and tried[name][0][0]:
-                marked[name] = self._follow_through(marked[name], doubtful)
-            if marked[name].share < 1 or marked[name].carried or len(tried[name]) > 1:
-                doubtful.append(name)
+        names = list(exercises)
+        for index, name in enumerate(names):
+            if marked[name].share < 1 and tried[name][0][0] and self.checks.solution_cells:
+                # Even a helper with full marks can mislead: it may return a list, or be redefined.
+                earlier = names[:index]
+                short = [other for other in earlier if marked[other].share < 1]
+                marked[name] = self._follow_through(marked[name], short, earlier)
         return marked
 
     def flags(self) -> list[str]:
@@ -143,20 +145,23 @@ class ExerciseGrader:
             remarks += ("Changes its input in a hidden case.",)
         return Marked(result, share_earned([*result.verdicts, *hidden]), remarks)
 
-    def _follow_through(self, first: Marked, doubtful: list[str]) -> Marked:
+    def _follow_through(self, first: Marked, *choices: list[str]) -> Marked:
+        """Try again with references in place of each choice of earlier exercises."""
         exercise, best = first.result.exercise, first
-        if not self.checks.solution_cells:
-            return first
-        for program in self.readings.programs(exercise.name, doubtful):
-            dynamic = any(step.statement.dynamic for step in program.steps)
-            called = [name for name in doubtful if dynamic or name in program.uses]
-            if not called or best.share == 1:
-                continue
+        tries: dict[tuple[Program, tuple[str, ...]], None] = {}
+        for replaced in filter(None, choices):
+            for program in self.readings.programs(exercise.name, replaced):
+                dynamic = any(step.statement.dynamic for step in program.steps)
+                if called := tuple(name for name in replaced if dynamic or name in program.uses):
+                    tries[program, called] = None
+        for program, called in tries:
             attempt = Attempt(self.nursery, self.checks, exercise.name, program, self.stuck, called)
             share = self._with_hidden(attempt, Result(exercise, tuple(attempt.run(exercise)))).share
             attempt.close()
             if share > best.share:
                 names = " and ".join(f"`{name}`" for name in called)
-                remark = f"Carried forward: marked with a right {names} in place of yours."
-                best = Marked(first.result, share, (remark,), tuple(called))
+                remark = f"Carried forward: marked with the book's {names} in place of yours."
+                best = Marked(first.result, share, (remark,), called)
+            if share == 1:
+                break
         return best

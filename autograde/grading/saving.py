@@ -120,7 +120,10 @@ def _update(db: Any, lab: Registered, submission: str, record: Record, old: Reco
         sql.update(SUBMISSION).where(SUBMISSION.c.id == submission),
         {"timestamp": _timestamp(record)},
     )
-    ours = NOTEBOOK.c.assignment_id == submission
+    # With both columns, the table's unique index serves.
+    ours = NOTEBOOK.c.notebook_id.in_(lab.notebooks.values()) & (
+        NOTEBOOK.c.assignment_id == submission
+    )
     rows = dict(db.execute(sql.select(NOTEBOOK.c.notebook_id, NOTEBOOK.c.id).where(ours)).all())
     notebooks = {name: rows[row] for name, row in lab.notebooks.items()}
     # A flag that the marker has cleared, or set, stays so until the reasons change.

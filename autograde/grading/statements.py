@@ -137,7 +137,8 @@ def _analyse(node: ast.stmt, source: str) -> Statement:
 
     stored: set[str] = set()
     imports: set[str] = set()
-    dynamic = bool(uses & DYNAMIC)
+    kind = _kind(node)
+    dynamic = bool(uses & DYNAMIC - ({"locals"} if kind == "definition" else set()))
     for part in ast.walk(node):
         if isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load):
             stored.add(_root(part))
@@ -148,7 +149,6 @@ def _analyse(node: ast.stmt, source: str) -> Statement:
             dynamic = dynamic or part.names[0].name == "*"
         elif isinstance(part, ast.AugAssign) and part is node:
             uses.add(_root(part.target))
-    kind = _kind(node)
     return Statement(
         source=source,
         kind=kind,

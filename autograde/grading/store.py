@@ -58,7 +58,7 @@ class Store:
 
 @contextlib.contextmanager
 def course_lock(course: Course) -> Iterator[None]:
-    """One writer at a time. The kernel frees the lock when its holder dies."""
+    """One writer at a time. The kernel frees the lock when its holder dies; no fork has it."""
     if sys.platform == "win32":
         raise UserError("Course commands need Linux or macOS; on Windows, run them in WSL.")
     import fcntl
@@ -66,8 +66,8 @@ def course_lock(course: Course) -> Iterator[None]:
     course.private.mkdir(mode=0o700, exist_ok=True)
     with (course.private / "lock").open("w") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             print("Waiting for another autograde command in this course.", file=sys.stderr)
-            fcntl.flock(file, fcntl.LOCK_EX)
+            fcntl.lockf(file, fcntl.LOCK_EX)
         yield

@@ -17,6 +17,10 @@ DEMO_SECONDS = 180.0
 MAX_STUCK = 10
 MAX_CELL_TEXT = 20_000
 MAX_OUTPUT_BYTES = 30 * 2**20
+_DENIED = re.compile(r"PermissionError|Errno (1|13)\]|name resolution|Name or service")
+_SHELL_ESCAPE = re.compile(
+    r"get_ipython\(\)\.((system|getoutput)\((?!.*\binstall\b)|run_cell_magic\('(bash|sh|script)')"
+)
 
 
 @dataclass
@@ -26,6 +30,7 @@ class Ran:
     outputs: list[dict[str, Any]] = field(default_factory=list)
     error: str = ""
     credit: float | bool | None = None
+    denied: bool = False
 
     def score(self, cell: Cell) -> float:
         points = float(marks(cell)["points"])
@@ -69,6 +74,10 @@ class NotebookRun:
                         except Stopped as error:
                             self.stuck[index, source] = str(error)
                             break
+                    result.denied |= bool(
+                        _DENIED.search(f"{reply.get('error')} {reply.get('message')}")
+                        or (cell.original and _SHELL_ESCAPE.search(source))
+                    )
                     room -= _note(result, reply, room)
                     # A student's failing line must not take the definitions below it along.
                     if result.error and cell.trusted:

@@ -79,7 +79,8 @@ def test_the_opening_is_what_the_contents_page_reads_and_needs_only_earlier_labs
 @pytest.mark.parametrize("lab", NAMES)
 def test_the_maths_of_each_question_renders_on_a_feedback_page(lab):
     cells = source_cells(lab)
-    questions = [q["source"] for q, a in itertools.pairwise(cells) if is_answer(a) and not is_code(a)]
+    pairs = itertools.pairwise(cells)
+    questions = [q["source"] for q, a in pairs if is_answer(a) and not is_code(a)]
     assert questions
     assert not any(re.search(r"\\[a-z]+|\$", re.sub(r"\\\$", "", markdown(q))) for q in questions)
 

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,8 +12,7 @@ from typing import Any
 from autograde.course import dates, lateness
 from autograde.course.edition import registered
 from autograde.course.platforms.layouts import Bundle, sort_files
-from autograde.course.platforms.people import People, name_fields, slug
-from autograde.course.platforms.sheet import plain
+from autograde.course.platforms.owners import find_owners
 from autograde.course.platforms.worksheet import Worksheet, read_worksheet
 from autograde.errors import UserError
 from autograde.files import write_whole
@@ -57,7 +55,7 @@ def import_submissions(course: Course, lab: str, source: Path, sheet: Path | Non
                 "folder after its student."
             )
         times = _times(course, lab, bundles, worksheet)
-        owners = _identify(course, bundles, worksheet, imports, done)
+        owners = find_owners(course, bundles, worksheet, imports, done.doubts)
         refused = {}
         try:
             for (student, bundle), time in zip(owners.items(), times):
@@ -120,57 +118,6 @@ def _times(
         except UserError as error:
             raise UserError(f"Row {rows[0].line} of {worksheet.sheet.path}: {error}") from None
     return times
-
-
-def _identify(
-    course: Course,
-    bundles: list[Bundle],
-    worksheet: Worksheet | None,
-    imports: dict[str, Any],
-    done: Collected,
-) -> dict[str, Bundle]:
-    """Each bundle's student, in the bundles' order. Two bundles never share one."""
-    people = People(course)
-    again = {(known["platform"], known["name"], known["id"]): s for s, known in imports.items()}
-    namesakes = Counter(plain(bundle.name) for bundle in bundles)
-    owners: dict[str, Bundle] = {}
-    for bundle in bundles:
-        rows = worksheet.rows_for(bundle.name, bundle.id) if worksheet else []
-        email = rows[0][worksheet.email] if worksheet and len(rows) == 1 else ""
-        lms = bundle.id if bundle.platform == "canvas" and bundle.name else ""
-        if worksheet and not rows:
-            done.doubts.append(f"{bundle.name} ({bundle.id}) is not in the worksheet")
-        typed = bundle.name if bundle.platform == "folder" else ""
-        sure = people.find(id=typed and slug(typed), email=email or typed, lms=lms)
-        found = sure or people.find(email=email, lms=lms, name=bundle.name)
-        # Under blind marking, everyone has the same name and no identity to keep.
-        blind = not bundle.name or plain(bundle.name) == "participant"
-        unsure = not sure and (len(found) > 1 or namesakes[plain(bundle.name)] > 1)
-        student = again.get((bundle.platform, bundle.name, bundle.id), "")
-        if not student and len(found) == 1 and not unsure and not blind:
-            (student,) = found
-            if (
-                bundle.platform == "moodle"
-                and imports.get(student, {}).get("id", bundle.id) != bundle.id
-            ):
-                student, unsure = "", True
-        if not student or student in owners:
-            apart = lms or blind or (unsure and not email)
-            wanted = email.split("@")[0] or (f"{bundle.name} {bundle.id}" if apart else bundle.name)
-            student = people.unused(typed or wanted.lower())
-            if unsure and not blind and (found or not (email or lms)):
-                done.doubts.append(f"{student}: several students have this name; kept apart")
-            elif people.on_roster:
-                done.doubts.append(f"{student}: not on the roster")
-        named = (
-            {}
-            if blind or typed or people.details.get(student, {}).get("first_name")
-            else name_fields(bundle.name)
-        )
-        people.note(student, email=email, lms_user_id=lms, **named)
-        owners[student] = bundle
-    people.save()
-    return owners
 
 
 def _take(

@@ -15,9 +15,8 @@ def test_a_learner_sees_a_diagnosis_mends_the_answer_and_moves_a_slider(tmp_path
     with chromium_page() as page, serving(tmp_path, "autograde", "study") as address:
         page.goto(f"{address}/?token={TOKEN}")
         page.get_by_role("link", name="6. Logistic regression").first.click()
-        expect(page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) h1")).to_contain_text(
-            "Logistic regression"
-        )
+        expect(page.get_by_role("heading", name="Machine learning, by exercise")).to_be_hidden()
+        expect(page.get_by_role("heading", name="6. Logistic regression")).to_be_visible()
         wait_for_kernel(page)
         menu(page, "Run", "Run All Cells")
         expect(run_cell(page, "check(sigmoid)")).to_contain_text("not started")

@@ -196,6 +196,11 @@ def test_a_team_gets_its_grade_in_each_members_row(course, tmp_path):
     assert done.stdout == rows.format("17.00", "", "17.00")
 
 
+def test_a_sheet_whose_maximum_is_no_number_is_refused(course, tmp_path):
+    sheet = write(tmp_path / "sheet.csv", MOODLE_SHEET.replace("20.00", "#VALUE!"))
+    assert "“#VALUE!”" in refusal(course, "export", LAB, "--format=moodle", "--sheet", sheet)
+
+
 def test_an_archive_cannot_write_outside_the_course_or_set_its_own_time(course, tmp_path):
     names = ["../../../../out.ipynb", f"{tmp_path}/out.ipynb", "..\\..\\out.ipynb", "timestamp.txt"]
     files = {f"..._1_assignsubmission_file/{name}": b"2000-01-01" for name in names}

@@ -35,6 +35,11 @@ def fill_sheet(course: Course, lab: str, platform: str, path: Path, heading: str
     everyone = {standing.student: standing for standing in standings(course, lab)}
     target = (_canvas if platform == "canvas" else _moodle)(course, lab, path, heading)
     maximum, values, left = number(target.maximum), {}, []
+    if maximum is None and (target.maximum or platform == "moodle"):
+        raise UserError(
+            f"The maximum grade in {path} reads “{target.maximum}”, which is no number of points; "
+            "set the assignment to be graded in points and download the sheet again."
+        )
     ours = next((standing.max_score for standing in everyone.values()), 0)
     scale = maximum / ours if maximum and ours else 1
     for row, name, student in target.rows:

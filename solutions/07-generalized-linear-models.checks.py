@@ -401,6 +401,12 @@ def log_of_softmax(X, y, W):
     return -np.mean(np.log(true_probabilities(X, y, W)))
 
 
+@softmax_loss.mistake("""You keep the probability away from 0 with a tiny number, which caps the
+    loss of a badly wrong sample. Work from the scores, without forming the probability.""")
+def padded_probability(X, y, W):
+    return -np.mean(np.log(true_probabilities(X, y, W) + 1e-12))
+
+
 @softmax_loss.mistake("""You return the sum over the samples, which is right under another
     convention. Ours is the mean.""")
 def summed_cross_entropy(X, y, W):

@@ -329,6 +329,12 @@ def inverse_square(distances, y, k):
     return lab.reference.knn_weighted(distances**2, y, k)
 
 
+@knn_weighted.mistake("""You add a small number to the distances, so the other neighbours keep a
+    little weight beside one at distance 0. Give them none.""")
+def padded_distance(distances, y, k):
+    return lab.reference.knn_weighted(distances + 1e-6, y, k)
+
+
 @knn_weighted.also_right
 def query_by_query(distances, y, k):
     return [

@@ -65,6 +65,12 @@ def doubled(X):
     return monomials(X, 2, 2)
 
 
+@quadratic_features.mistake("""Your products are right, but the linear columns have a factor 2,
+    which becomes 4 in the dot product. Each of φ(a) and φ(b) should bring √2.""")
+def linear_doubled(X):
+    return [[1, *(2 * x), *np.kron(x, x)] for x in X]
+
+
 @quadratic_features.also_right
 def each_monomial_once(X):
     return monomials(X, np.sqrt(2), np.sqrt(2))

@@ -87,5 +87,5 @@ def misread(images: Array, y: Array, predicted: Array) -> None:
     for axes, n in zip(row[0], wrong):
         axes.imshow(images[n].reshape(8, 8), "gray_r")
         axes.set_title(f"{y[n]} read as {predicted[n]}", fontsize=9)
-    figure.suptitle(f"{len(wrong)} of {len(y)} test digits are misread")
+    figure.suptitle(f"{len(wrong)} of {len(y)} test digits misread")
     show(figure)

@@ -114,9 +114,9 @@ def decay(
     curved = curvatures > 1e-9  # a unit that is never on leaves nothing to shrink
     directions = directions[:, curved]
     kept = (minimum(H, best, mu) @ directions) / (best @ directions)
-    right.axvline(np.log10(mu), color=GREY, linestyle="--", linewidth=1, label="λ = μ")
+    right.axvline(np.log10(mu), color=GREY, linestyle="--", linewidth=1, label="κ = μ")
     right.plot(np.log10(curvatures[curved]), kept, "o", color=RED, markersize=4)
-    right.set(xlabel=r"$\log_{10}$ of the eigenvalue λ", xlim=(-6, 2), ylim=(-0.05, 1.05))
+    right.set(xlabel=r"$\log_{10}$ of the eigenvalue κ", xlim=(-6, 2), ylim=(-0.05, 1.05))
     right.set_ylabel("share of $w^*$ kept in that direction")
     right.legend(loc="upper left")
     return figure

@@ -30,7 +30,7 @@ input_gradient = lab.exercise(
     edge={"huge margins": confident, "one image": victim(1, 4)},
     hints=[
         "Find the derivative of each image's loss in its score. `pull_back` does the rest.",
-        r"Pass $g_n = -y_n / (1 + e^{m_n})$ to `pull_back`, with $m_n = y_n f(x_n)$.",
+        r"Pass $c_n = -y_n / (1 + e^{m_n})$ to `pull_back`, with $m_n = y_n f(x_n)$.",
         "`scores, pull_back = model(X)`. `1 / (1 + np.exp(m))` works, with an overflow warning "
         "that `np.exp(-np.logaddexp(0, m))` avoids.",
     ],
@@ -132,7 +132,7 @@ def by_cases(X, G, eps):
 l2_step = lab.exercise(
     "l2_step",
     main=STEPS,
-    edge={"a zero gradient": with_a_flat_row, "tiny gradients": pushed(3, 4, 1e-7)},
+    edge={"a zero gradient": with_a_flat_row, "tiny gradients": pushed(3, 4, 1e-30)},
     equivalent={
         "return np.clip(X + eps * G / np.where(lengths == 0, 2, lengths), 0, 1)": (
             "a row of zeros stays zero whatever divides it"

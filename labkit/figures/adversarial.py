@@ -92,7 +92,7 @@ def regions(
     classes(left, X, y, ["y = −1", "y = 1"], alpha=1, markersize=6)
     left.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0)
     left.set(xlim=(0, 1), ylim=(0, 1), aspect="equal", xlabel="pixel 1", ylabel="pixel 2")
-    left.set_title(f"{np.sum(margins <= 0)} of {len(y)} can be attacked")
+    left.set_title(f"{np.less_equal(margins, 0).sum()} of {len(y)} can be attacked")
     _risks(right, *bounds, norm)
     right.set_title("the linear model on the digits")
     return figure

@@ -111,7 +111,7 @@ backward_chain = lab.exercise(
         Each level of the recursion has fewer rules than the one above, so it must end. The
         shorter list is passed down and never shared sideways, which lets two branches use the
         same step. This is how Prolog searches, though Prolog does not guard against circles.
-        With no memory of solved goals it can repeat much work; forward chaining never does.
+        With no memory of solved goals it may prove the same one many times over.
     """,
 )
 

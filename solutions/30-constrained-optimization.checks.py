@@ -1,6 +1,7 @@
 """Checks for constrained optimisation."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from autograde.checking import Checks, Probe, Property, Reject
 
@@ -495,6 +496,7 @@ max_flow_program = lab.exercise(
         ),
         "twin pipes and a dead end": network((0, 1, 2), (0, 1, 3), (1, 3, 9), (1, 2, 4)),
     },
+    driver="dense_program",
     compare=Property("is_max_flow_program", same_form=False),
     hints=[
         "Make a matrix with a row for each node and a column for each pipe, whose product with "
@@ -509,7 +511,7 @@ max_flow_program = lab.exercise(
         objective. Its columns add up to zero, so whatever leaves the source must arrive at the
         sink, and either can be the objective. It also has the rare property that, with whole
         capacities, every corner of the allowed set is whole. So this program can assign people
-        to jobs without ever splitting a person, which the next one cannot promise.
+        to jobs without ever splitting a person, which set cover's cannot promise.
     """,
 )
 
@@ -665,6 +667,7 @@ cover_program = lab.exercise(
     "cover_program",
     main={"random sets": sets(9, 7), "halves are best": odd_ring},
     edge={"an element covered twice": forced_overlap},
+    driver="dense_program",
     compare=Property("is_cover_program", same_form=False),
     hints=[
         "There is a variable for each set and a constraint for each element. `linprog` knows "
@@ -697,6 +700,11 @@ def exactly_once(covers, costs):
 @cover_program.mistake("You minimise the number of sets. Their costs differ: use them as `c`.")
 def counts_the_sets(covers, costs):
     return lab.reference.cover_program(covers, np.ones(len(costs)))
+
+
+@cover_program.also_right
+def with_a_sparse_matrix(covers, costs):
+    return {"c": costs, "A_ub": -csr_array(covers, dtype=float), "b_ub": -np.ones(len(covers))}
 
 
 @cover_program.also_right

@@ -15,6 +15,14 @@ def into_box(w, size):
     return np.clip(w, -size, size)
 
 
+def dense_program(answer, **inputs):
+    """`linprog` takes sparse matrices too, but only plain arrays reach the judge."""
+    program = answer(*inputs.values())
+    if not isinstance(program, dict):
+        return program
+    return {key: v.toarray() if hasattr(v, "toarray") else v for key, v in program.items()}
+
+
 def is_max_flow_program(got, expected, capacities, **_):
     def fault(x, shortfall):
         if np.any(x < -TOLERANCE):

@@ -383,6 +383,12 @@ def twice_the_square(X, y, lam1, lam2, n_sweeps):
     return descend(X, y, n_sweeps, lambda rho, a: shrink(rho, lam1) / (a + 2 * lam2))
 
 
+@elastic_net.mistake("""You divide by a + λ₂/2. The term already there is (a/2) w², so the two
+    halves merge into (a + λ₂)/2, and λ₂ is added whole.""")
+def half_the_square(X, y, lam1, lam2, n_sweeps):
+    return descend(X, y, n_sweeps, lambda rho, a: shrink(rho, lam1) / (a + lam2 / 2))
+
+
 @elastic_net.mistake("""You divide by a (1 + λ₂). The penalty does not depend on the length of
     the column, so λ₂ is added to a.""")
 def scaled_by_the_column(X, y, lam1, lam2, n_sweeps):

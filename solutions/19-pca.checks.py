@@ -148,6 +148,13 @@ def rows_for_columns(X, k):
     return vectors[:, ::-1][:k], variances[::-1][:k]
 
 
+@pca.mistake("""You reverse and keep rows of the matrix that `eigh` returns. Its eigenvectors are
+    the columns: transpose it first.""")
+def last_rows_for_columns(X, k):
+    variances, vectors = np.linalg.eigh(lab.reference.covariance(X))
+    return vectors[::-1][:k], variances[::-1][:k]
+
+
 @pca.mistake("You return singular values. The variance along a component is s² / N.")
 def singular_values(X, k):
     components, sums = summed(X, k)

@@ -205,6 +205,7 @@ table_network = lab.exercise(
         "steep": tilted(-500, -300),
         "constant": lambda rng: {"table": np.full((2, 2), float(rng.integers(1, 9)))},
     },
+    driver="at_corners",
     compare=Property("fills_table"),
     hints=[
         "One unit carries the plane, and the other repairs the corner (1, 1). A ReLU changes "

@@ -1,4 +1,4 @@
-"""Properties for this lab's checks."""
+"""Drivers and properties for this lab's checks."""
 
 import numpy as np
 
@@ -15,10 +15,21 @@ def is_hinge(got, expected, z, leak):
     return None
 
 
+def at_corners(table_network, table):
+    """The network's outputs, so that a failed case shows no weights that work."""
+    parts = table_network(table)
+    if not isinstance(parts, tuple | list) or len(parts) != 4:
+        raise TypeError("Return four things: (W, b, v, c).")
+    W, b, v, c = (np.asarray(part, dtype=float) for part in parts)
+    if (shapes := [W.shape, b.shape, v.shape, c.shape]) != [(2, 2), (2,), (2,), ()]:
+        raise ValueError(f"W, b, v and c need the shapes (2, 2), (2,), (2,) and (), not {shapes}.")
+    return np.array(
+        [[c + np.maximum(i * W[0] + j * W[1] + b, 0) @ v for j in (0, 1)] for i in (0, 1)]
+    )
+
+
 def fills_table(got, expected, table):
-    W, b, v, c = got
     for (i, j), wanted in np.ndenumerate(table):
-        output = c + sum(v[k] * max(0, i * W[0, k] + j * W[1, k] + b[k]) for k in range(2))
-        if abs(output - wanted) > 1e-6:
+        if abs((output := got[i, j]) - wanted) > 1e-6:
             return f"At x = ({i}, {j}) your network gives {output:.4g}; the table has {wanted:.4g}."
     return None

@@ -366,6 +366,13 @@ def trainer(clear=True, weighted=True):
     return train
 
 
+@train_epoch.mistake("""You clear the gradients after each step, so the first step still uses any
+    that came with the model. Clear them before `backward`.""")
+def clears_afterwards(model, optimiser, batches):
+    optimiser.register_step_post_hook(lambda *_: model.zero_grad())
+    return trainer(clear=False)(model, optimiser, batches)
+
+
 train_epoch.also_right(trainer())
 train_epoch.mistake(NEVER_CLEARED)(trainer(clear=False))
 train_epoch.mistake("""You average the batches' means, so the samples of a short last batch count

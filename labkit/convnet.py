@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import logsumexp
 
 from labkit import Array
+from labkit.autodiff import Node, exp, gradients, log, relu
 
 Parameters = dict[str, Array]
 Backward = Callable[[Array, Parameters], Array]
@@ -73,12 +74,14 @@ class ConvNet:
 
     def loss_and_gradients(self, images: Array, y: Array) -> tuple[float, Parameters]:
         scores, tape = self._forward(images, training=True)
-        log_p, wanted = log_softmax(scores, axis=1), y[:, None] == np.arange(10)
-        slope = ((np.exp(log_p) - wanted) / len(y))[:, :, None, None]
+        # The loss ignores a shift of each row, and this one keeps the exponentials small.
+        shifted = Node(scores - logsumexp(scores, axis=1, keepdims=True))
+        loss = log(exp(shifted).sum(axis=1)) - (shifted * (y[:, None] == np.arange(10))).sum(axis=1)
+        slope = gradients(loss.mean(), [shifted])[0].astype(scores.dtype)[:, :, None, None]
         grads: Parameters = {}
         for backward in reversed(tape):
             slope = np.asarray(backward(slope, grads))
-        return -float(log_p[wanted].mean()), {name: np.asarray(g) for name, g in grads.items()}
+        return float(loss.value.mean()), {name: np.asarray(g) for name, g in grads.items()}
 
     def _forward(self, X: Array, training: bool) -> tuple[Array, list[Backward]]:
         """The scores, and each layer's backward pass in the order of the layers."""
@@ -92,7 +95,7 @@ class ConvNet:
             X = through(*self._convolve(X, "K" + block))
             X = through(*self._pool(X))
             X = through(*self._normalise(X, block, training))
-            X = through(*_gate(X, X > 0))
+            X = through(*_rectify(X))
         if self.dropout:
             # Dropout applied to ones is its own mask, which the backward pass needs too.
             mask = self.dropout(np.ones_like(X), self.p, training, self.rng)
@@ -124,6 +127,12 @@ class ConvNet:
             return corrected * scale / np.sqrt(X.var(axes, keepdims=True) + EPSILON)
 
         return Y, backward
+
+
+def _rectify(X: Array) -> tuple[Array, Backward]:
+    source = Node(X)
+    result = relu(source)
+    return result.value, lambda dY, _: gradients(result, [source], dY)[0]
 
 
 def _gate(X: Array, mask: Array) -> tuple[Array, Backward]:

@@ -523,6 +523,13 @@ def wrong_approvals(base_rates, tpr, fpr):
     return approval, precision, 1 - precision
 
 
+@implied_rates.mistake("""Your third rate is the share of refusals that are right. The omission rate
+    is the share of the refused who are high earners.""")
+def right_refusals(base_rates, tpr, fpr):
+    approval, precision, omission = lab.reference.implied_rates(base_rates, tpr, fpr)
+    return approval, precision, 1 - omission
+
+
 @implied_rates.also_right
 def four_cells(base_rates, tpr, fpr):
     tp, fn = np.outer([tpr, 1 - tpr], base_rates)

@@ -1,7 +1,5 @@
 """Checks for self-supervised learning."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from autograde.checking import Checks, Probe, Property
@@ -55,12 +53,12 @@ def image_by_image(X, X_hat):
 # ---------------------------------------------------------------------------------------------
 
 
-def layers(rng, sizes):
-    return [0.6 * rng.normal(size=s) for shape in pairwise(sizes) for s in (shape, shape[1])]
+def weights(rng, sizes):
+    return [0.6 * rng.normal(size=shape) for shape in (sizes, sizes[1])]
 
 
 def pair(rng, N, sizes):
-    networks = {"encoder": layers(rng, sizes), "decoder": layers(rng, sizes[::-1])}
+    networks = {"encoder": weights(rng, sizes), "decoder": weights(rng, sizes[::-1])}
     return networks | {"X": rng.random((N, sizes[0]))}
 
 
@@ -70,7 +68,7 @@ def scored(N, *sizes):
 
 autoencoder_gradients = lab.exercise(
     "autoencoder_gradients",
-    main={"linear networks": scored(5, 4, 2), "hidden layers": scored(6, 4, 3, 2)},
+    main={"codes of two": scored(5, 4, 2), "codes of three": scored(6, 5, 3)},
     edge={"one image": scored(1, 3, 2)},
     driver="with_networks",
     hints=[
@@ -249,7 +247,7 @@ def holed(N, *sizes, share=0.4):
 
 inpainting_gradients = lab.exercise(
     "inpainting_gradients",
-    main={"linear networks": holed(5, 4, 2), "hidden layers": holed(6, 4, 3, 2)},
+    main={"codes of two": holed(5, 4, 2), "codes of three": holed(6, 5, 3)},
     edge={"nothing hidden": holed(3, 4, 2, share=0)},
     driver="with_networks",
     hints=[

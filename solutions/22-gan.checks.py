@@ -218,7 +218,7 @@ discriminator_loss = lab.exercise(
     hints=[
         "These are two logistic losses, with label 1 for the real scores and 0 for the fakes. "
         "Each is averaged over its own samples.",
-        r"The gradients are $(\sigma(r_n) - 1)/N$ and $\sigma(f_m)/M$.",
+        r"The gradients are $(\sigma(r_n) - 1)/N$ and $\sigma(f_j)/M$.",
         "`np.logaddexp(0, s)` is a safe log(1 + eˢ), and `np.exp(-np.logaddexp(0, -s))` a safe "
         "sigmoid.",
     ],
@@ -282,7 +282,7 @@ generator_loss = lab.exercise(
     },
     hints=[
         "Both losses want higher scores, so both gradients are negative everywhere.",
-        r"The gradients are $-\sigma(f_m)/M$ when saturating, and $-\sigma(-f_m)/M$ when not.",
+        r"The gradients are $-\sigma(f_j)/M$ when saturating, and $-\sigma(-f_j)/M$ when not.",
         "Use `np.logaddexp` as in the last exercise, with an `if` on `saturating`.",
     ],
     explanation="""
@@ -315,14 +315,14 @@ def by_a_sign(fake, saturating):
 # ---------------------------------------------------------------------------------------------
 
 
-def layers(rng, *sizes):
-    return [rng.normal(size=s) for shape in pairwise(sizes) for s in (shape, shape[1])]
+def weights(rng, n_inputs, n_outputs):
+    return [rng.normal(size=(n_inputs, n_outputs)), rng.normal(size=n_outputs)]
 
 
 def game(N, M, saturating):
     return lambda rng: {
-        "generator": layers(rng, 3, 2),
-        "discriminator": layers(rng, 2, 3, 1),
+        "generator": weights(rng, 3, 2),
+        "discriminator": weights(rng, 2, 1),
         "X": rng.normal(size=(N, 2)),
         "noise": rng.normal(size=(M, 3)),
         "saturating": saturating,

@@ -486,13 +486,14 @@ q_learning = lab.exercise(
 def learner(
     follow=lambda start, state, landed, done: start if done else landed,
     choose=lambda *arguments: lab.reference.epsilon_greedy(*arguments),
+    heeds_done=True,
 ):
     def learn(step, Q0, start, epsilon, step_size, discount, n_steps, rng):
         Q, s = np.array(Q0), start
         for _ in range(n_steps):
             a = choose(Q[s], epsilon, rng)
             reward, landed, done = step(s, a)
-            future = 0 if done else discount * max(Q[landed])
+            future = 0 if done and heeds_done else discount * max(Q[landed])
             Q[s, a] = (1 - step_size) * Q[s, a] + step_size * (reward + future)
             s = follow(start, s, landed, done)
         return Q
@@ -516,6 +517,12 @@ def never_moves(*arguments):
     `epsilon_greedy`, and pass it `epsilon`.""")
 def never_explores(*arguments):
     return learner(choose=lambda q, *_: q.argmax())(*arguments)
+
+
+@q_learning.mistake("""The last move of a trip still gets the value of the next state. Pass `done`
+    to `q_update`, and make sure that `q_update` passes its own check.""")
+def looks_past_the_end(*arguments):
+    return learner(heeds_done=False)(*arguments)
 
 
 @q_learning.also_right

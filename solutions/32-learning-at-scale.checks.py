@@ -423,6 +423,12 @@ def whole_column(A):
     return np.mean((A.max(axis=0) - A[-1])[:-1])
 
 
+@forgetting.mistake("""Your maximum includes the stages before the task was taught. A lucky score
+    there is nothing that could be forgotten: start each column at the diagonal.""")
+def before_it_was_taught(A):
+    return np.mean((A[:-1].max(axis=0) - A[-1])[:-1])
+
+
 @forgetting.also_right
 def with_a_triangle(A):
     return np.tril(A[:-1, :-1]).max(axis=0).mean() - A[-1, :-1].mean()

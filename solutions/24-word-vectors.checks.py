@@ -388,6 +388,12 @@ def full_noise(U, V, Z, k):
     return lab.reference.skipgram_gradients(U, V, Z, len(Z))
 
 
+@skipgram_gradients.mistake("""Each of the S noise words has the weight k in your sum. Together
+    they should weigh k: divide the noise terms by S.""")
+def noise_not_shared(U, V, Z, k):
+    return lab.reference.skipgram_gradients(U, V, Z, k * len(Z))
+
+
 @skipgram_gradients.mistake("""The noise terms use σ(−uᵀz). That stands in the loss, but the
     derivative of −log σ(−t) is σ(t).""")
 def noise_sign(U, V, Z, k):

@@ -701,6 +701,16 @@ def in_counts(tree, alpha, N):
     return lab.reference.prune(tree, alpha, 1)
 
 
+@prune.mistake("""Every leaf's impurity counts fully in your cost, however few samples it holds.
+    Weight it by the leaf's share of the `N` training samples.""")
+def unweighted_leaves(tree, alpha, N):
+    options = [({"counts": tree["counts"]}, lab.reference.gini(tree["counts"]) + alpha)]
+    if "feature" in tree:
+        (left, a), (right, b) = (unweighted_leaves(tree[s], alpha, N) for s in ("left", "right"))
+        options.append((tree | {"left": left, "right": right}, a + b))
+    return min(options, key=lambda pair: pair[1])
+
+
 @prune.mistake("""The tree is right, but the cost that you return leaves out the rent. It
     includes α for each leaf.""")
 def without_the_rent(tree, alpha, N):

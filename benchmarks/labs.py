@@ -48,7 +48,9 @@ def run(lab: str) -> tuple[list[nbformat.NotebookNode], dict[str, float]]:
     notebook = nbformat.read(SOLUTIONS / lab / f"{lab}.ipynb", 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     notebook.cells = [nbformat.v4.new_code_cell(BEFORE), *cells, nbformat.v4.new_code_cell(AFTER)]
-    NotebookClient(notebook, resources={"metadata": {"path": SOLUTIONS / lab}}).execute()
+    NotebookClient(
+        notebook, timeout=600, resources={"metadata": {"path": SOLUTIONS / lab}}
+    ).execute()
     measured = json.loads(notebook.cells[-1].outputs.pop().text)
     spent = [end - start for start, end in zip(measured["times"], measured["times"][1:])]
     checks = [t for t, cell in zip(spent, cells) if cell.source.startswith("check(")]

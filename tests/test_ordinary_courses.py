@@ -82,6 +82,9 @@ TESTS = {
     "false": ("double(1) == 3", 0),
     "negative": ("-1.0", 0),
     "rounded_up": ("2.0000000001", 2),
+    "annotated": ("def f(x: int): pass\nassert f.__annotations__['x'] is int", 2),
+    "captured": ("assert out.stdout == 'hello\\n'", 2),
+    "module": ("import datasets\nassert datasets.OURS", 2),
     "silenced": ("double(0);", 2),
     "stops_at_a_failure": ("assert False\n1.0", 0),
 }
@@ -94,6 +97,7 @@ def plain_course(tmp_path_factory):
     cells = [
         new_cell("code", "%matplotlib inline\nimport numpy as np", "imports"),
         marked(answer, "double", solution=True),
+        new_cell("code", "%%capture out\nprint('hello')", "capture"),
         *(
             marked(text, name, grade=True, locked=True, points=2)
             for name, (text, _) in TESTS.items()
@@ -102,6 +106,7 @@ def plain_course(tmp_path_factory):
     save(new_notebook(cells), course / "source" / "ps" / "ps.ipynb")
     (course / "source" / "ps" / "data").mkdir()
     (course / "source" / "ps" / "data" / "n.txt").write_text("instructor")
+    (course / "source" / "ps" / "datasets.py").write_text("OURS = True")
     (course / "nbgrader_config.py").write_text("c.Execute.timeout = 1\n")
     autograde(course, "release", "ps", "--zip", "ps.zip")
 
@@ -145,6 +150,31 @@ def test_feedback_shows_no_hidden_test_even_through_printing(plain_course):
 def test_marks_lost_to_the_sandbox_are_flagged(plain_course):
     assert plain_course[1]["shells-out"]["status"] == "needs-review"
     assert plain_course[1]["right"]["status"] == "graded"
+
+
+def test_answers_that_share_a_name_a_shell_test_and_a_mended_test(tmp_path):
+    steps = {
+        "first": ("xs = [3, 1, 2]", "assert len(xs) == 3"),
+        "second": ("xs = sorted(xs)", "assert xs == [1, 2, 4]"),
+        "third": ("xs = xs[:2]", "assert xs == [1, 2]"),
+        "fourth": ("pass", "%%bash\ngrep hello a.txt"),
+    }
+    cells = []
+    for name, (answer, test) in steps.items():
+        cells.append(marked(answer, name, solution=True))
+        cells.append(marked(test, f"test_{name}", grade=True, locked=True, points=1))
+    source = tmp_path / "source" / "ps" / "ps.ipynb"
+    save(new_notebook(cells), source)
+    run(tmp_path, "nbgrader", "generate_assignment", "ps")
+    hand_in(tmp_path, "ada", source.read_text().replace("xs = sorted(xs)", "xs.sort()"), "ps")
+
+    def scores():
+        exercises = graded(tmp_path, "ps")["ada"]["exercises"]
+        return [exercises[f"test_{name}"]["score"] for name in steps]
+
+    assert scores() == [1, 0, 1, None]
+    source.write_text(source.read_text().replace("[1, 2, 4]", "[1, 2, 3]"))
+    assert scores() == [1, 1, 1, None]
 
 
 def test_another_language_is_refused_in_one_sentence(plain_course, tmp_path):

@@ -201,6 +201,37 @@ def test_a_sheet_whose_maximum_is_no_number_is_refused(course, tmp_path):
     assert "“#VALUE!”" in refusal(course, "export", LAB, "--format=moodle", "--sheet", sheet)
 
 
+def test_an_old_moodle_zip_with_the_current_sheet_does_not_undo_a_new_one(course):
+    name, sheet = "Zoé Un_11_assignsubmission_file/a.ipynb", MOODLE_SHEET.format("", "")
+    for content in (WRONG, RIGHT, WRONG):
+        take(course, {name: content}, sheet=sheet)
+    assert (course / "submitted" / "s1" / LAB / "a.ipynb").read_bytes() == RIGHT
+
+
+def test_names_with_dates_are_not_canvas_and_one_late_notebook_finds_its_student(course):
+    take(course, {"s1_2027_03_01.ipynb": RIGHT, "s2_2027_03_01.ipynb": RIGHT})
+    take(course, {"late/s2.ipynb": WRONG})
+    assert submitted(course) == {"s1": ["s1_2027_03_01.ipynb"], "s2": ["s2.ipynb"]}
+
+
+def test_a_helper_that_canvas_renamed_can_still_be_imported(course):
+    take(course, {"one_1_10_lab-1.ipynb": RIGHT, "one_1_11_helpers-1.py": b""})
+    assert submitted(course) == {"one-1": ["helpers-1.py", "helpers.py", "lab-1.ipynb"]}
+
+
+def test_a_login_that_equals_anothers_made_up_id_gets_no_grade(course, tmp_path):
+    take(
+        course,
+        {"Zoé Un_11_assignsubmission_file/a.ipynb": RIGHT},
+        sheet=MOODLE_SHEET.format("", ""),
+    )
+    autograde(course, "grade", LAB)
+    rows = 'Student,ID,SIS Login ID,Lab 1 (8)\n"Other, Student",1,s1,\n"Un, Zoé",2,zun,{}\n'
+    sheet = write(tmp_path / "canvas.csv", rows.format(""))
+    done = autograde(course, "export", LAB, "--format=canvas", "--sheet", sheet)
+    assert done.stdout == rows.format("17.00")
+
+
 def test_an_archive_cannot_write_outside_the_course_or_set_its_own_time(course, tmp_path):
     names = ["../../../../out.ipynb", f"{tmp_path}/out.ipynb", "..\\..\\out.ipynb", "timestamp.txt"]
     files = {f"..._1_assignsubmission_file/{name}": b"2000-01-01" for name in names}

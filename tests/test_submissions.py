@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import textwrap
 
 import pytest
 
@@ -175,6 +176,11 @@ FULL_MARKS = {
     "data-overwritten": with_cell(work(), "X_cm = height = weight = None\nsum = 0", "mse_loss"),
     "shadowed-afterwards": with_cell(work(), "np = len = None\ndel mae_loss"),
     "helper-returns-a-list": work(mse_gradient=bank().right["mse_gradient"][-1]),
+    "indented-throughout": with_cell(
+        work(mae_loss=STUB), textwrap.indent(RIGHT, "    "), "mae_loss"
+    ),
+    "runs-a-file": {NAME: with_cell(doing("VALUE"), "%run mine.py"), "mine.py": "VALUE = 1"},
+    "writes-a-file": with_cell(doing("import mine"), "%%writefile mine.py\nVALUE = 1"),
     "a-lambda": work(mae_loss="mae_loss = lambda A, b, c: float(abs(b - A @ c).mean())"),
     "slow-loops": doing("for i in range(3_000_000): pass"),
     "sleeps": doing("import time", "time.sleep(0.2)"),
@@ -246,6 +252,9 @@ WRITTEN = {
     "written-below-the-stub": with_cell(
         work(step_size_limit="Two ninths."), "Squares pull harder.", "outlier_pull", "markdown"
     ),
+    "written-in-comments": with_cell(work(), "# Both answers are about the step size"),
+    "written-at-the-end": with_cell(work(), "Both answers are here.", kind="markdown"),
+    "written-on-paper": {NAME: TEXT, "answers.pdf": b"%PDF"},
     "written-script": work(written=True, outlier_pull=f"{SCRIPT} [x](javascript:alert(1))"),
 }
 OTHERS = {
@@ -258,6 +267,7 @@ OTHERS = {
         least_squares="import scipy.linalg\ndef least_squares(X, y):\n"
         "    return scipy.linalg.pinv(X) @ y"
     ),
+    "hides-scipy": {NAME: doing("import mine"), "mine.py": "import scipy"},
     "blank": blank(),
 }
 
@@ -342,8 +352,9 @@ def test_changing_an_input_costs_a_tenth_and_edge_cases_share_three_tenths(every
     assert lost(everyone[1]["fails-an-edge"]) == {"least_squares": 1.4}
 
 
-def test_scipy_in_a_numpy_exercise_is_flagged(everyone):
-    row = everyone[1]["uses-scipy"]
+@pytest.mark.parametrize("student", ["uses-scipy", "hides-scipy"])
+def test_scipy_in_a_numpy_exercise_is_flagged(everyone, student):
+    row = everyone[1][student]
     assert (row["status"], row["score"]) == ("needs-review", FULL)
     assert "imports scipy" in row["notes"][0]
 

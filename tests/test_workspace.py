@@ -51,6 +51,12 @@ def test_a_stub_is_not_started_and_a_failing_helper_is_named(workspace):
     assert "0 of 8 exercises passed" in text
 
 
+def test_a_list_passes_the_check_and_a_figure_asks_for_an_array(workspace):
+    calls = "check(mse_gradient); print(ready(mse_gradient))"
+    text = said(workspace / LAB, bank().right["mse_gradient"][-1], calls)
+    assert all(part in text for part in ("all 4 cases pass", "np.array", "False"))
+
+
 def test_check_never_raises(workspace, tmp_path):
     endless = "def mae_loss(X, y, w):\n    while True: pass"
     text = said(workspace / LAB, endless, "check(mae_loss); check(3); check(print); hint(None)")

@@ -110,13 +110,15 @@ def result_panel(result: Result) -> Panel:
         return Panel("passed", f"`{name}`: all {total} cases pass", printed=printed)
     failed = [verdict for verdict in verdicts if not verdict.passed]
     by_property = isinstance(result.exercise.compare, Property)
+    # What a driver gathers for its property is no use to a reader, once the property has spoken.
+    shown = [v for v in failed if not (result.exercise.driver and v.objection)][:MAX_SHOWN]
     return Panel(
         "failing",
         f"`{name}`: {len(verdicts) - len(failed)} of {total} cases pass"
         + ("" if failed else ", but an input is changed"),
         result.diagnoses,
         tuple((v.case.name, "passed" if v.passed else "failing") for v in verdicts),
-        tuple(_row(verdict, by_property) for verdict in failed[:MAX_SHOWN]),
+        tuple(_row(verdict, by_property) for verdict in shown),
         printed,
     )
 
@@ -169,6 +171,8 @@ def show(value: Any) -> str:
         items[6:] = ["..."] * (len(items) > 6)
         joint = ",\n" if sum(map(len, items)) > 44 else ", "
         left, right = {list: ("[", "]"), tuple: ("(", ")"), dict: ("{", "}")}[type(value)]
+        if isinstance(value, tuple) and len(value) == 1:
+            right = ",)"
         return left + joint.join(items)[:900].replace("\n", "\n ") + right
     if isinstance(value, Seed):
         return f"default_rng({value.value})"

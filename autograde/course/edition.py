@@ -31,7 +31,7 @@ def hidden_file(course: Course, lab: str) -> Path:
 
 
 def registered(course: Course, lab: str) -> Registered:
-    """The lab as the gradebook has it. A book lab is first brought up to date."""
+    """The lab as the gradebook has it. It is first brought up to date with its source."""
     found = Gradebook(course).registered(lab)
     if course.is_book_lab(lab):
         stored = Store(course).get("source", lab).get("fingerprint")
@@ -42,6 +42,13 @@ def registered(course: Course, lab: str) -> Registered:
         ):
             _register(course, lab, found)
             found = Gradebook(course).registered(lab)
+    elif found:  # as under nbgrader, the gradebook's copy counts, until the source is edited
+        now = _source_print(course, lab)
+        if (stored := Store(course).get("source", lab).get("fingerprint")) != now:
+            if stored:
+                generate_into_gradebook(course, lab)
+                found = Gradebook(course).registered(lab)
+            Store(course).put("source", lab, {"fingerprint": now})
     if not found:
         raise UserError(f"{lab} is not in the gradebook yet; run `autograde release {lab}` first.")
     return found

@@ -93,7 +93,7 @@ def _read_lab(source: Path) -> Lab:
 def _tests(notebook: Notebook, scores: dict[str, float | None]) -> list[dict[str, Any]]:
     tests = []
     for cell in filter(is_test, notebook["cells"]):
-        score, points = scores[grade_id(cell)], marks(cell)["points"]
+        score, points = scores[grade_id(cell)] or 0, marks(cell)["points"]
         texts = (
             o.get("text") or "\n".join(o.get("traceback", ())) or o["data"].get("text/plain", "")
             for o in cell["outputs"]

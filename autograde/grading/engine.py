@@ -22,9 +22,10 @@ from autograde.grading.lab import Lab
 from autograde.grading.marked_copy import marked_copy, panel_output
 from autograde.grading.record import Record
 from autograde.grading.runner.nursery import Nursery
-from autograde.grading.whole_notebook import NotebookRun, hidden_verdict
+from autograde.grading.whole_notebook import NotebookRun, hidden_verdict, needs_shell
 
 Outputs = dict[int, list[dict[str, Any]]]
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf")
 
 
 def grade_folder(lab: Lab, folder: Path, nursery: Nursery) -> tuple[Record, dict[str, Notebook]]:
@@ -54,8 +55,15 @@ def _grade_notebook(
         cell: hashlib.sha256(squeezed(text).encode()).hexdigest()[:16]
         for cell, text in rebuilt.answered.items()
     }
+    documents = any(
+        file.lower().endswith(DOCUMENTS) for file in submission.files.keys() - lab.files.keys()
+    )
     for written in map(grade_id, filter(is_written, rebuilt.template.cells)):
-        scores[written] = None if written in answers else 0.0
+        elsewhere = written not in answers and (documents or rebuilt.may_hold_answer(written))
+        scores[written] = None if written in answers or elsewhere else 0.0
+        if elsewhere:
+            where = "an attached document" if documents else "another cell"
+            record.notes.append(f"{written}: the cell is blank, but the answer may be in {where}")
     outputs = _ordinary_cells(lab, submission, rebuilt, nursery, record)
     if lab.checks:
         nursery.reset(submission.files)
@@ -98,11 +106,13 @@ def _ordinary_cells(
         nursery.reset(files)
         scored = notebook.run(hidden_tests=True, demos=not lab.checks)
     for index, cell in tests.items():
-        record.scores[rebuilt.template.name][grade_id(cell)] = scored[index].score(cell)
+        record.scores[rebuilt.template.name][grade_id(cell)] = (
+            None if needs_shell(cell["source"]) else scored[index].score(cell)
+        )
         if index in secret:
             outputs[index].append(hidden_verdict(scored[index], cell))
     if tests and any(ran.denied for ran in scored.values()):
-        lost = any(scored[index].error for index in tests)
+        lost = any(scored[index].error or scored[index].denied for index in tests)
         (record.flags if lost else record.notes).append(
             "the sandbox denied a file, a program or the network"
         )

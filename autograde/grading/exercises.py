@@ -5,6 +5,7 @@ sees a hidden input, and references enter last.
 """
 
 import hashlib
+import sys
 from dataclasses import dataclass, replace
 
 from autograde.checking.calling import NOT_STARTED, STOPPED, Outcome
@@ -17,7 +18,7 @@ from autograde.grading.intake.rebuild import Rebuilt
 from autograde.grading.lab import BookChecks
 from autograde.grading.programs import Program, Readings
 from autograde.grading.runner.nursery import Nursery
-from autograde.grading.statements import parse_cell
+from autograde.grading.statements import DYNAMIC, parse_cell
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,8 @@ class ExerciseGrader:
         self.nursery, self.checks = nursery, checks
         self.readings = Readings(rebuilt)
         self.stuck: dict[str, str] = {}
-        allowed = {name.split(".")[0] for name in rebuilt.template.imports}
-        self.watched = [name for name in checks.watched_imports if name not in allowed]
+        self.allowed = {name.split(".")[0] for name in rebuilt.template.imports}
+        self.watched = [name for name in checks.watched_imports if name not in self.allowed]
         self.imported = {
             module.split(".")[0]
             for cell in rebuilt.cells
@@ -117,7 +118,7 @@ class ExerciseGrader:
         for program in self.readings.programs(exercise.name):
             attempt = Attempt(self.nursery, self.checks, exercise.name, program, self.stuck)
             verdicts = tuple(attempt.run(exercise))
-            if self.watched and not attempt.needs_shell:
+            if self._may_hide_imports(program) and not attempt.needs_shell:
                 self.imported.update(attempt.loaded(self.watched))
             diagnoses = diagnose(exercise, verdicts, self.checks.probes, attempt.trials)
             attempts.append((attempt, Result(exercise, verdicts, diagnoses)))
@@ -129,6 +130,12 @@ class ExerciseGrader:
         outcome = Outcome(error=STOPPED if error else NOT_STARTED, message=error)
         verdicts = tuple(Verdict(case, outcome, passed=False) for case in exercise.cases)
         return [(None, Result(exercise, verdicts, (error,) if error else ()))]
+
+    def _may_hide_imports(self, program: Program) -> bool:
+        """In a module of the student's own, or behind a computed name."""
+        modules = {name.split(".")[0] for name in program.imports}
+        indirect = "importlib" in modules or not program.uses.isdisjoint({"__import__", *DYNAMIC})
+        return indirect or bool(modules - self.allowed - sys.stdlib_module_names)
 
     def _with_hidden(self, attempt: Attempt | None, result: Result) -> Marked:
         if not (attempt and result.share and self.checks.hidden):

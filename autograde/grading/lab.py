@@ -1,6 +1,7 @@
 """Everything that grading one lab needs, loaded once."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,7 +46,9 @@ class Lab:
 
     @property
     def warm_up(self) -> WarmUp:
-        imports = sorted({name for template in self.templates for name in template.imports})
+        own = {re.split(r"[/.]", file)[0] for file in self.files}
+        imported = {name for template in self.templates for name in template.imports}
+        imports = sorted(name for name in imported if name.split(".")[0] not in own)
         first = next(filter(is_code, self.templates[0].cells), None)
         is_set_up = self.checks and first and not marks(first).get("grade") and not is_answer(first)
         return WarmUp(tuple(imports), first["source"] if first and is_set_up else "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from autograde.grading.statements import Statement
+from autograde.grading.statements import DYNAMIC, Statement
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def needed(steps: Sequence[Step], names: Iterable[str]) -> list[Step]:
                 chosen.add(index)
                 # What it binds may be a second name for the data that it touches.
                 wanted |= statement.uses | (statement.binds if touches else frozenset())
-                everything |= statement.dynamic and bool(statement.uses - {"sys"})
+                everything |= statement.dynamic and not statement.uses.isdisjoint(DYNAMIC)
                 grew = True
     return [steps[index] for index in sorted(chosen)]
 

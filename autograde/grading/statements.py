@@ -5,6 +5,7 @@ import contextlib
 import functools
 import re
 import symtable
+import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ DYNAMIC = frozenset(
 )
 _WRAPPING_CELL_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
 _WRAPPING_LINE_MAGIC = re.compile(r"(?m)^([ \t]*(?:\w+[ \t]*=[ \t]*)?)%time[ \t]+")
+_CAPTURE = re.compile(r"\A\s*%%capture(?: +--\S+)* +(\w+) *\n")
+_PROVIDES_MODULES = re.compile(r"sys\.path|_magic\('(run|pylab|writefile|file)'")
 _CHUNK_START = re.compile(r"(?m)^(?=[A-Za-z_@])(?!(?:else|elif|except|finally)\b)")
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -62,6 +65,10 @@ def parse_cell(source: str, trusted: bool = False) -> Parsed:
 
 
 def _without_magics(source: str) -> str:
+    if capture := _CAPTURE.match(source):
+        body = textwrap.indent(_without_magics(source[capture.end() :]), "    ")
+        opening = "from IPython.utils.capture import capture_output\nwith capture_output()"
+        return f"{opening} as {capture[1]}:\n{body}\n    pass"
     source = _WRAPPING_LINE_MAGIC.sub(r"\1", _WRAPPING_CELL_MAGIC.sub("", source))
     if not re.search(r"(?m)\A\s*?^[ \t]+\S|^\s*(>>>|In \[|\?)|(^|=)\s*[%!]|\?\s*$", source):
         return source
@@ -157,7 +164,7 @@ def _analyse(node: ast.stmt, source: str) -> Statement:
         patches=frozenset(() if kind == "definition" else stored & uses),
         writes=frozenset(writes | (stored & uses)),
         imports=frozenset(imports),
-        dynamic=dynamic or "sys.path" in source,
+        dynamic=dynamic or bool(_PROVIDES_MODULES.search(source)),
         is_stub=_is_stub(node),
     )
 

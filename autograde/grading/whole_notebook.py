@@ -76,7 +76,7 @@ class NotebookRun:
                             break
                     result.denied |= bool(
                         _DENIED.search(f"{reply.get('error')} {reply.get('message')}")
-                        or (cell.original and _SHELL_ESCAPE.search(source))
+                        or (cell.original and needs_shell(source))
                     )
                     room -= _note(result, reply, room)
                     # A student's failing line must not take the definitions below it along.
@@ -112,6 +112,11 @@ class NotebookRun:
             if cell.original or not (statement.is_stub and self.rebuilt.template.is_stub(statement))
         ]
         return [*sources, "pass"] if source.rstrip().endswith(";") else sources
+
+
+def needs_shell(source: str) -> bool:
+    """Whether the code runs a program, which the sandbox cannot. Installs are not counted."""
+    return any(_SHELL_ESCAPE.search(s.source) for s in parse_cell(source).statements)
 
 
 def hidden_verdict(ran: Ran, cell: Cell) -> dict[str, Any]:

@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from autograde.checking.calling import load_probes, read_probes
 from autograde.checking.cases import Exercise, LabCases, read_cases
 from autograde.checking.local import check_answer, run_cases
 from autograde.checking.panel import MARKS, Panel, result_panel
-from autograde.checking.results import Result, State, points_earned
+from autograde.checking.results import Result, State, points_earned, share_earned
 from autograde.checking.stray_globals import global_names
 from autograde.errors import UserError
 from autograde.files import CASES_FILE
@@ -82,22 +84,25 @@ def ready(*answers: Answer) -> bool:
     scope = sys._getframe(1).f_globals
     try:
         lab = _open_lab()
-        waiting = []
+        waiting, listy = [], []
         for answer in answers:
             exercise = lab.exercise(answer, scope)
             function = scope.get(answer) if isinstance(answer, str) else answer
-            if not callable(function) or not all(
-                v.passed and not v.outcome.changed
-                for v in run_cases(exercise, function, lab.probes)
-                if v.case.main
-            ):
+            found = run_cases(exercise, function, lab.probes) if callable(function) else ()
+            main = [verdict for verdict in found if verdict.case.main]
+            if share_earned(main) < 1:
                 waiting.append(f"`{exercise.name}`")
+            elif any(_has_list_for_array(v.outcome.value, v.case.expected) for v in main):
+                listy += [] if exercise.driver else [f"`{exercise.name}`"]
     except UserError as error:
         _show(Panel("not started", str(error)))
         return False
     if waiting:
         _show(Panel("not started", f"Finish {_listed(waiting)}, then run this cell again."))
-    return not waiting
+    elif listy:
+        advice = "That passes the check, but this cell needs an array: return `np.array(...)`."
+        _show(Panel("not started", f"A list comes back from {_listed(listy)}.", (advice,)))
+    return not (waiting or listy)
 
 
 def hint(answer: Answer) -> None:
@@ -176,6 +181,14 @@ def _blocked_panel(lab: OpenLab, result: Result, function: Any, scope: Scope) ->
             return Panel(own.tone, own.title, (note, *own.sentences), own.cases, own.rows)
         return Panel("failing", f"`{name}`: fix `{other}` first", (sentence,))
     return None
+
+
+def _has_list_for_array(got: Any, expected: Any) -> bool:
+    if not isinstance(got, list | tuple):
+        return False
+    if isinstance(expected, list | tuple):
+        return any(map(_has_list_for_array, got, expected))
+    return isinstance(expected, np.ndarray)
 
 
 def _open_lab() -> OpenLab:

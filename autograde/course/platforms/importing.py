@@ -13,6 +13,7 @@ from autograde.course import dates, lateness
 from autograde.course.edition import registered
 from autograde.course.platforms.layouts import Bundle, sort_files
 from autograde.course.platforms.owners import find_owners
+from autograde.course.platforms.people import People
 from autograde.course.platforms.worksheet import Worksheet, read_worksheet
 from autograde.errors import UserError
 from autograde.files import write_whole
@@ -48,14 +49,17 @@ def import_submissions(course: Course, lab: str, source: Path, sheet: Path | Non
     worksheet = read_worksheet(sheet) if sheet else None
     imports = store.get("import", lab)
     with _opened(source) as files:
-        bundles, unmatched = sort_files(files, lab, course.labs())
+        people = People(course)
+        bundles, unmatched = sort_files(
+            files, lab, course.labs(), lambda name: people.find(id=name, email=name, name=name)
+        )
         if not bundles:
             raise UserError(
                 f"No file in {source} can be told to be a student's; name each notebook or "
                 "folder after its student."
             )
         times = _times(course, lab, bundles, worksheet)
-        owners = find_owners(course, bundles, worksheet, imports, done.doubts)
+        owners = find_owners(people, bundles, worksheet, imports, done.doubts)
         refused = {}
         try:
             for (student, bundle), time in zip(owners.items(), times):
@@ -141,7 +145,7 @@ def _take(
     version = fingerprint(draft)
     versions = known["versions"]
     is_current = folder.exists() and versions[-1:] == [version]
-    if time and known.get("time"):
+    if time and known.get("time") not in (None, "", time):
         is_older = time < known["time"]
     elif bundle.platform == "canvas" == known.get("platform"):
         is_older = _attachment(bundle.prefix) < _attachment(known["prefix"])

@@ -1,12 +1,13 @@
 """Whose is each file of a download: Canvas's names, Moodle's, or a plain folder's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograde.grading.intake.folder import SECRET_FILE, TIMESTAMP_FILE, File
 
+Known = Callable[[str], object]  # whether a name is that of a student in the course
 MOODLE = re.compile(
     r"(?:.*?/)??(?P<prefix>(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_))"
     r"(?P<file>.+)",
@@ -31,16 +32,24 @@ class Bundle:
 
 
 def sort_files(
-    files: Sequence[File], lab: str, labs: Sequence[str]
+    files: Sequence[File], lab: str, labs: Sequence[str], is_known: Known
 ) -> tuple[list[Bundle], list[File]]:
     """The bundles, and the files that belong to nobody."""
     if any(MOODLE.fullmatch(file.name) for file in files):
         return _moodle(files)
-    if 2 * sum(bool(CANVAS.fullmatch(f.name)) and f.name.count("/") < 2 for f in files) >= len(
-        files
-    ):
+    if _is_canvas(files):
         return _canvas(files)
-    return _plain(files, lab, labs)
+    return _plain(files, lab, labs, is_known)
+
+
+def _is_canvas(files: Sequence[File]) -> bool:
+    """Most names fit, and their numbers are ids: `ada_2027_03_01.ipynb` only holds a date."""
+    matches = [
+        m for file in files if file.name.count("/") < 2 and (m := CANVAS.fullmatch(file.name))
+    ]
+    named = {(m["id"], m["name"]) for m in matches if m["id"]}
+    dated = all(re.search(r"_(19|20)\d\d_[01]\d_$", m["prefix"]) for m in matches)
+    return 2 * len(matches) >= len(files) and len(named) == len(dict(named)) and not dated
 
 
 def _students_own(file: File, name: str) -> File:
@@ -76,12 +85,22 @@ def _canvas(files: Sequence[File]) -> tuple[list[Bundle], list[File]]:
         # Canvas dates every file by the download; a later upload has a higher attachment id.
         modified = max([file.modified, *(other.modified + 2 for other in bundle.files)])
         bundle.files.append(replace(_students_own(file, name), modified=modified))
+    for bundle in bundles.values():  # a resubmitted helpers.py comes back as helpers-1.py
+        renamed = {re.sub(r"-\d+(\.\w+)$", r"\1", file.name): file for file in bundle.files}
+        held = {file.name for file in bundle.files}
+        bundle.files += [
+            _students_own(file, name)
+            for name, file in renamed.items()
+            if name not in held and not name.lower().endswith((".ipynb", ".zip"))
+        ]
     return list(bundles.values()), [file for match, file in matches if not match]
 
 
-def _plain(files: Sequence[File], lab: str, labs: Sequence[str]) -> tuple[list[Bundle], list[File]]:
+def _plain(
+    files: Sequence[File], lab: str, labs: Sequence[str], is_known: Known
+) -> tuple[list[Bundle], list[File]]:
     paths = [PurePosixPath(file.name).parts for file in files]
-    while _is_wrapped(paths, lab):
+    while _is_wrapped(paths, lab, is_known):
         paths = [parts[1:] for parts in paths]
     bundles: dict[str, Bundle] = {}
     unmatched = []
@@ -99,12 +118,14 @@ def _plain(files: Sequence[File], lab: str, labs: Sequence[str]) -> tuple[list[B
     return list(bundles.values()), unmatched
 
 
-def _is_wrapped(paths: list[tuple[str, ...]], lab: str) -> bool:
+def _is_wrapped(paths: list[tuple[str, ...]], lab: str, is_known: Known) -> bool:
     """Whether one folder holds the whole class, rather than one student's work."""
     if len({parts[0] for parts in paths}) > 1 or min(map(len, paths)) < 2:
         return False
     notebooks = [parts for parts in paths if parts[-1].lower().endswith((".ipynb", ".zip"))]
     owners = {parts[1] if len(parts) > 2 else _owner(parts[1], lab) for parts in notebooks}
+    if is_known(paths[0][0]) or any(map(is_known, owners)):
+        return not is_known(paths[0][0])
     return len(owners - {"", lab}) > 1 or paths[0][0].lower() in (lab, "submitted", "submissions")
 
 
@@ -114,4 +135,6 @@ def _owner(file_name: str, lab: str) -> str:
     if path.suffix.lower() not in (".ipynb", ".zip"):
         return ""
     spelled = r"[-_ ]?".join(map(re.escape, re.split(r"[-_ ]", lab)))
-    return re.sub(rf"(?i){spelled}|\(\d+\)$|^copy of ", "", path.stem).strip(" -_.")
+    return re.sub(
+        rf"(?i){spelled}|\d{{4}}[-_]\d\d[-_]\d\d|\(\d+\)$|^copy of ", "", path.stem
+    ).strip(" -_.")

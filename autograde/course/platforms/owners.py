@@ -7,18 +7,16 @@ from autograde.course.platforms.layouts import Bundle
 from autograde.course.platforms.people import People, name_fields, slug
 from autograde.course.platforms.sheet import plain
 from autograde.course.platforms.worksheet import Worksheet
-from autograde.grading.layout import Course
 
 
 def find_owners(
-    course: Course,
+    people: People,
     bundles: list[Bundle],
     worksheet: Worksheet | None,
     imports: dict[str, Any],
     doubts: list[str],
 ) -> dict[str, Bundle]:
     """Each bundle's student, in the bundles' order. Two bundles never share one."""
-    people = People(course)
     again = {(known["platform"], known["name"], known["id"]): s for s, known in imports.items()}
     namesakes = Counter(plain(bundle.name) for bundle in bundles)
     owners: dict[str, Bundle] = {}

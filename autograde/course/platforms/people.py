@@ -52,6 +52,7 @@ class People:
             ("email", known.get("email", "").casefold()),
             ("lms", known.get("lms_user_id", "")),
             ("name", plain(first + last)),
+            ("name", plain(last + first)),  # Canvas runs the two together
         ]
         for key in keys:
             self._index[key].add(student)

@@ -57,7 +57,9 @@ def import_roster(course: Course, path: Path, lab: str = "") -> Imported:
         if plain(name) in NOT_STUDENTS:
             continue
         is_footer = sum(map(bool, row.cells)) == 1 and sum(map(bool, sheet.header.cells)) > 2
-        if not plain(cells["id"] + cells["email"] + name) or (is_footer and " " in "".join(row.cells)):
+        if not plain(cells["id"] + cells["email"] + name) or (
+            is_footer and " " in "".join(row.cells)
+        ):
             done.doubts.append(f"row {row.line} names no student, and was left out")
             continue
         given = cells["id"] and slug(cells["id"])

@@ -30,7 +30,8 @@ class Matching:
         original, names = self.template.cells[index], self.template.slots[index]
         found = list({c.source: c for c in self.at[index] if not is_blank(c, original)}.values())
         brought = []
-        if names and not any(self._defines(cell, names) for cell in found):
+        required = names & parse_cell(original["source"]).binds if found else names
+        if required and not any(self._defines(cell, names) for cell in found):
             brought = self._by_name(index)
         if not found and not brought:
             brought = self._by_position(index)
@@ -160,6 +161,14 @@ def _joined(first: Handed, *rest: Handed) -> Handed | None:
     ):
         return None
     if not (_is_indented(rest[0]) or parse_cell(first.source).error):
+        return None
+    below = parse_cell("\n".join(part.source for part in rest))
+    # IPython takes a cell that is indented throughout. Only a method belongs to the cell above.
+    stands_alone = not below.error and all(
+        statement.kind != "action" and "(self" not in statement.source.split("\n")[0]
+        for statement in below.statements
+    )
+    if stands_alone and not parse_cell(first.source).error:
         return None
     source = "\n".join(part.source for part in (first, *rest))
     return None if parse_cell(source).error else replace(first, source=source)

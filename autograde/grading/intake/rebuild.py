@@ -1,5 +1,6 @@
 """Put a student's answers and own cells into the instructor's notebook."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,6 +48,28 @@ class Rebuilt:
     def unwritten(self) -> list[str]:
         written = (grade_id(cell) for cell in self.template.cells if is_written(cell))
         return [name for name in written if name not in self.answered]
+
+    def may_hold_answer(self, written: str) -> bool:
+        """Whether the student wrote words somewhere that could be this blank answer."""
+        at = next(
+            i for i, c in enumerate(self.cells) if c.original and grade_id(c.original) == written
+        )
+        question = next((cell for cell in reversed(self.cells[:at]) if cell.original), None)
+        if (
+            question
+            and question.original
+            and not is_code(question.original)
+            and not question.trusted
+        ):
+            return True
+        return any(_is_prose(cell) for cell in self.cells if not cell.original)
+
+
+def _is_prose(cell: Placed) -> bool:
+    words = len(re.findall(r"[^\W\d_]{2,}", cell.source))
+    if cell.kind != "code":
+        return words >= 3 or bool(cell.attachments)
+    return words >= 5 and not any(s.binds or s.uses for s in parse_cell(cell.source).statements)
 
 
 def rebuild(template: Template, handed: Sequence[Handed]) -> Rebuilt:

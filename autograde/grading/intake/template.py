@@ -1,5 +1,6 @@
 """The instructor's copy of a notebook, into which answers are put."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,7 +34,9 @@ class Template:
                 names = frozenset().union(*(s.binds for s in stub if s.kind == "definition"))
                 names = (names & checked) or names or parse_cell(solution).binds
             slots[index] = names
-        return slots
+        # A name that several answers bind does not say which of them a cell is.
+        counts = Counter(name for names in slots.values() for name in names)
+        return {i: frozenset(n for n in names if counts[n] == 1) for i, names in slots.items()}
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -27,8 +27,8 @@ from autograde.grading.runner.wire import HEADER_BYTES, frame
 if TYPE_CHECKING:
     from autograde.grading.runner.shell import Shell
 
-# Annotations are never evaluated, so a deleted import of a type costs nothing.
-FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+# An answer's annotations are never evaluated, so it needs no import of their types.
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Magics:
@@ -67,6 +67,7 @@ class Session:
         self.scope.setdefault("display", print)
         self.probes: dict[str, Any] = {}
         self.executed = 0
+        self.flags = LAZY_ANNOTATIONS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
     def rehearse(self) -> None:
         """Take the usual paths once, so that no fork pays for their lazy imports."""
@@ -79,7 +80,9 @@ class Session:
     def settle_in(self, scratch: Path) -> None:
         os.chdir(scratch)
         tempfile.tempdir = str(scratch)
-        sys.path.append(str(scratch))
+        # As in a kernel, the working folder comes after the standard library.
+        packages = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(packages, len(sys.path)), str(scratch))
         sys.dont_write_bytecode = True
         sys.modules["__main__"] = self.module
         np.random.seed(0)  # noqa: NPY002  (unseeded code must score the same every time)
@@ -88,7 +91,9 @@ class Session:
         self.executed += 1
         name = f"<cell {self.executed}>"
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        code = compile(source, name, mode, FLAGS, dont_inherit=True)
+        code = compile(source, name, mode, self.flags, dont_inherit=True)
+        asked = code.co_flags & LAZY_ANNOTATIONS  # by a `from __future__` statement
+        self.flags |= asked
         value = eval(code, self.scope if scope is None else scope)
         if code.co_flags & inspect.CO_COROUTINE:
             import asyncio
@@ -135,6 +140,8 @@ class Session:
     def show(self, source: str, ends_cell: bool) -> dict[str, Any]:
         """Run a statement as a notebook would, and report its outputs."""
         assert self.shell
+        if not self.executed:  # a notebook's tests may read annotations
+            self.flags &= ~LAZY_ANNOTATIONS
         return self.shell.capture(lambda: self._value_of(source, ends_cell), ends_cell)
 
     def _value_of(self, source: str, wanted: bool) -> Any:

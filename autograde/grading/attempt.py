@@ -114,7 +114,7 @@ class Attempt:
                 *reference,
                 *defining,
                 *reference,
-                ("prepare", self.name, self.checks.probes_source),
+                ("defined", self.name),
             ]
             replies: list[dict[str, Any]] = []
             try:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograde.cells import Cell, is_answer, is_code, marks
+from autograde.cells import Cell, is_answer, is_code, is_test
 from autograde.checking.calling import load_probes
 from autograde.checking.cases import LabCases
 from autograde.grading.intake.template import Template
@@ -49,6 +49,8 @@ class Lab:
         own = {re.split(r"[/.]", file)[0] for file in self.files}
         imported = {name for template in self.templates for name in template.imports}
         imports = sorted(name for name in imported if name.split(".")[0] not in own)
-        first = next(filter(is_code, self.templates[0].cells), None)
-        is_set_up = self.checks and first and not marks(first).get("grade") and not is_answer(first)
-        return WarmUp(tuple(imports), first["source"] if first and is_set_up else "")
+        if not self.checks:
+            return WarmUp(tuple(imports))
+        first = next(filter(is_code, self.templates[0].cells))
+        set_up = "" if is_answer(first) or is_test(first) else first["source"]
+        return WarmUp(tuple(imports), set_up, self.checks.probes_source)

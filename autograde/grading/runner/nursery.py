@@ -46,10 +46,11 @@ class Confinement:
 
 @dataclass(frozen=True)
 class WarmUp:
-    """The instructor's imports and set-up cell, whose cost every fork would otherwise pay."""
+    """The instructor's imports, set-up cell and probes, whose cost every fork would otherwise pay."""
 
     imports: tuple[str, ...] = ()
     set_up: str = ""
+    probes: str = ""
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Nursery:
                 pid = self._request(with_shell, 0, theirs.fileno())
                 end = lambda: self._request(with_shell, pid)  # noqa: E731
             else:
-                pid, end = _spawn(theirs, self.scratch)
+                pid, end = _spawn(theirs, self.scratch, self.warm_up.probes)
         self._runners.append(Runner(ours, pid, self.scratch, end))
         return self._runners[-1]
 
@@ -121,6 +122,7 @@ class Nursery:
             "scratch": str(self.scratch),
             "with_shell": with_shell,
             "warm_up": [*imports, self.warm_up.set_up] if with_shell else [],
+            "probes": self.warm_up.probes,
             "sandbox": self.confinement.sandbox,
             "secrets": [str(path) for path in self.confinement.secrets],
             "user": self.confinement.user,
@@ -141,11 +143,13 @@ class Nursery:
         return process, control
 
 
-def _spawn(connection: socket.socket, scratch: Path) -> tuple[int, Callable[[], object]]:
+def _spawn(
+    connection: socket.socket, scratch: Path, probes: str
+) -> tuple[int, Callable[[], object]]:
     from autograde.grading.runner.requests import serve_in
 
     context = multiprocessing.get_context("spawn")
-    process = context.Process(target=serve_in, args=(connection, scratch), daemon=True)
+    process = context.Process(target=serve_in, args=(connection, scratch, probes), daemon=True)
     process.start()
     return process.pid or 0, lambda: (process.kill(), process.join())  # type: ignore[func-returns-value]
 

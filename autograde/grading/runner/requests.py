@@ -55,7 +55,7 @@ class Magics:
 class Session:
     """A notebook's namespace. Each public method below `settle_in` is a request."""
 
-    def __init__(self, with_shell: bool) -> None:
+    def __init__(self, with_shell: bool, probes: str) -> None:
         self.module = ModuleType("__main__")
         self.scope = vars(self.module)
         self.shell: Shell | None = None
@@ -65,7 +65,7 @@ class Session:
             self.shell = start_shell(self.module)
         self.scope["get_ipython"] = lambda: Magics(self)
         self.scope.setdefault("display", print)
-        self.probes: dict[str, Any] = {}
+        self.probes = load_probes(probes)
         self.executed = 0
         self.flags = LAZY_ANNOTATIONS | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
@@ -124,8 +124,7 @@ class Session:
         self.scope.update({name: scope[name] for name in names})
         return {}
 
-    def prepare(self, name: str, probes: str) -> dict[str, Any]:
-        self.probes = load_probes(probes)
+    def defined(self, name: str) -> dict[str, Any]:
         return {"defined": callable(self.scope.get(name))}
 
     def case(self, name: str, inputs: Any, driver: str | None) -> dict[str, Any]:
@@ -151,8 +150,7 @@ class Session:
         return self.execute(source)
 
 
-def serve(connection: socket.socket, session: Session | None = None) -> None:
-    session = session or Session(with_shell=False)
+def serve(connection: socket.socket, session: Session) -> None:
     random.seed(0)
     reader = connection.makefile("rb")
     connection.sendall(frame({"ready": True}))
@@ -161,8 +159,8 @@ def serve(connection: socket.socket, session: Session | None = None) -> None:
             connection.sendall(frame(getattr(session, name)(*arguments)))
 
 
-def serve_in(connection: socket.socket, scratch: Path) -> None:
+def serve_in(connection: socket.socket, scratch: Path, probes: str) -> None:
     """Serve from a process of its own, where there is no fork."""
-    session = Session(with_shell=False)
+    session = Session(with_shell=False, probes=probes)
     session.settle_in(scratch)
     serve(connection, session)

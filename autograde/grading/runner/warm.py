@@ -28,7 +28,7 @@ OPEN_FILES = 64
 def main(control: socket.socket, settings: dict[str, Any]) -> None:
     sandbox.die_with_parent()
     scratch = Path(settings["scratch"])
-    session = Session(with_shell=settings["with_shell"])
+    session = Session(settings["with_shell"], settings["probes"])
     for source in settings["warm_up"]:
         with contextlib.suppress(Exception):  # the notebook's own run will report it
             exec(source, {})

@@ -46,7 +46,7 @@ class Confinement:
 
 @dataclass(frozen=True)
 class WarmUp:
-    """The instructor's imports, set-up cell and probes, whose cost every fork would otherwise pay."""
+    """The lab's imports, set-up cell and probes, which every fork would otherwise pay for."""
 
     imports: tuple[str, ...] = ()
     set_up: str = ""

@@ -52,7 +52,8 @@ def gradient_descent(X, y, w0, step_size, n_steps):
         for text in (feedback_page(course, student), marked, json.dumps(rows)):
             assert not any(number in text for number in hidden)
             assert "-X.T @ residuals" not in text
-        assert visible[0] in feedback_page(course, student)
+    assert visible[0] in feedback_page(course, "a")
+    assert "Even so, it fails “no steps”." in feedback_page(course, "b")
 
 
 def test_without_a_sandbox_grading_needs_the_option(course, monkeypatch):

@@ -43,7 +43,7 @@ class Marked:
         if self.share == 1:
             return Panel("passed", title, self.remarks)
         if self.carried:  # the first try's failures may all be the helper's
-            return Panel("failing", title, (*self.remarks, "Even so, it does not pass every case."))
+            return Panel("failing", title, self.remarks)
         return replace(shown, tone="failing", title=title, sentences=self.remarks + shown.sentences)
 
     def instructor_notes(self) -> list[str]:
@@ -163,12 +163,22 @@ class ExerciseGrader:
                     tries[program, called] = None
         for program, called in tries:
             attempt = Attempt(self.nursery, self.checks, exercise.name, program, self.stuck, called)
-            share = self._with_hidden(attempt, Result(exercise, tuple(attempt.run(exercise)))).share
+            result = Result(exercise, tuple(attempt.run(exercise)))
+            share = self._with_hidden(attempt, result).share
             attempt.close()
             if share > best.share:
                 names = " and ".join(f"`{name}`" for name in called)
-                remark = f"Carried forward: marked with the book's {names} in place of yours."
-                best = Marked(first.result, share, (remark,), called)
+                remarks = [f"Carried forward: marked with the book's {names} in place of yours."]
+                if share < 1:
+                    remarks.append(f"Even so, it {_shortfall(result)}.")
+                best = Marked(first.result, share, tuple(remarks), called)
             if share == 1:
                 break
         return best
+
+
+def _shortfall(result: Result) -> str:
+    """Verdicts alone: code that has met a reference could put it in any text of its own."""
+    if failed := [f"“{v.case.name}”" for v in result.verdicts if not v.passed]:
+        return f"fails {' and '.join(failed)}"
+    return "changes an input" if result.share < 1 else "falls short on a hidden case"

@@ -104,8 +104,9 @@ class Attempt:
         ]
         if len(self.stuck) >= MAX_STUCK:
             statements = [s for s in statements if s.kind != "action"]
-        reference = [("substitute", self.checks.reference(self.replaced), self.replaced)]
-        reference = reference if self.replaced else []
+        reference = []
+        if self.replaced:
+            reference.append(("substitute", self.checks.reference(self.replaced), self.replaced))
         self.failures = []
         retrying = False
         while True:

@@ -9,6 +9,7 @@ from collections.abc import Generator, Mapping
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
 from autograde.cells import Notebook
@@ -74,8 +75,10 @@ class Job:
 _worker: tuple[Job, Nursery]
 
 
-def _start_worker(job: Job, home: Path, parent: int) -> None:
+def _start_worker(job: Job, home: Path, parent: int, cores: "SimpleQueue[int] | None") -> None:
     global _worker
+    if cores:
+        os.sched_setaffinity(0, {cores.get()})
     die_with_parent()
     if os.getppid() != parent:
         os._exit(1)
@@ -88,16 +91,28 @@ def _grade(student: str, fingerprint: str) -> tuple[str, Record]:
     return student, job.grade(student, fingerprint, nursery)[0]
 
 
+def _a_core_each(workers: int) -> "SimpleQueue[int] | None":
+    """A worker and its runners take turns, so they fork and talk fastest on one core.
+
+    With cores to spare, the system chooses better.
+    """
+    if not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) != workers:
+        return None
+    cores: SimpleQueue[int] = multiprocessing.get_context("fork").SimpleQueue()
+    for core in os.sched_getaffinity(0):
+        cores.put(core)
+    return cores
+
+
 def grade_many(
     job: Job, students: Mapping[str, str], workers: int
 ) -> Generator[tuple[str, Record], None, None]:
     """Records as they finish. `students` maps each to the fingerprint of their submission."""
     with tempfile.TemporaryDirectory(prefix="autograde-", ignore_cleanup_errors=True) as home:
+        workers = min(workers, len(students))
+        start = (job, Path(home), os.getpid(), _a_core_each(workers))
         pool = ProcessPoolExecutor(
-            min(workers, len(students)),
-            multiprocessing.get_context("fork"),
-            _start_worker,
-            (job, Path(home), os.getpid()),
+            workers, multiprocessing.get_context("fork"), _start_worker, start
         )
         try:
             for future in as_completed(pool.submit(_grade, *pair) for pair in students.items()):

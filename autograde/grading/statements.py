@@ -49,9 +49,13 @@ class Parsed:
         return frozenset().union(*(statement.binds for statement in self.statements))
 
 
-@functools.lru_cache(maxsize=1024)
 def parse_cell(source: str, trusted: bool = False) -> Parsed:
     """In a `trusted` cell, the body of `if ready(...)` counts as top-level statements."""
+    return _parse(source, trusted)  # one spelling of the arguments, and so one cache entry
+
+
+@functools.lru_cache(maxsize=1024)
+def _parse(source: str, trusted: bool) -> Parsed:
     with warnings.catch_warnings(action="ignore"):
         try:
             return Parsed(_statements(source, trusted))

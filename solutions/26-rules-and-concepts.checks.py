@@ -446,14 +446,14 @@ candidate_elimination = lab.exercise(
 
 
 def eliminate(X, y, prune=True, tidy=True, keep=True):
-    ref, s, G = lab.reference, X[0], np.full((1, X.shape[1]), -1)
+    s, G = X[0], np.full((1, X.shape[1]), -1)
     for x, label in zip(X, y):
-        hit = ref.covers(G, x)[:, 0]
+        hit = lab.reference.covers(G, x)[:, 0]
         if label:
             s, G = np.where(s == x, s, -1), G[hit | (not prune)]
         else:
-            G = np.vstack([G[~hit & keep], *(ref.specialise(g, s, x) for g in G[hit])])
-            G = ref.most_general(G) if tidy else G
+            G = np.vstack([G[~hit & keep], *(lab.reference.specialise(g, s, x) for g in G[hit])])
+            G = lab.reference.most_general(G) if tidy else G
     return s, G
 
 
@@ -522,8 +522,8 @@ verdicts = lab.exercise(
 @verdicts.mistake("""You say 0 as soon as one member of G rejects the row. Another member may
     cover it: 0 needs all of them to reject it.""")
 def one_rejection(s, G, X):
-    covers = lab.reference.covers
-    return np.where(covers(s, X)[0], 1, np.where(covers(G, X).all(axis=0), -1, 0))
+    by_s, by_G = lab.reference.covers(s, X)[0], lab.reference.covers(G, X)
+    return np.where(by_s, 1, np.where(by_G.all(axis=0), -1, 0))
 
 
 @verdicts.mistake("""You say 1 when all of G covers the row. The version space also holds more

@@ -108,17 +108,24 @@ def test_the_solution_gets_full_marks_on_both_engines_and_mistakes_their_message
     autograde(tmp_path, "init", course)
     answers = bank(lab)
     hand_in(course, "solution", answers.notebook(answers.model), lab)
-    hand_in(course, "others", answers.notebook({n: r[-1] for n, r in answers.right.items()}), lab)
-    mistakes = {n: next(iter(typed.items())) for n, typed in answers.mistaken.items() if typed}
-    for name, (_, text) in mistakes.items():
-        hand_in(course, name, answers.notebook(answers.model | {name: text}), lab)
+    others = [f"other-{k}" for k in range(1, max(map(len, answers.right.values())))]
+    for k, student in enumerate(others, 1):
+        chosen = {name: right[min(k, len(right) - 1)] for name, right in answers.right.items()}
+        hand_in(course, student, answers.notebook(chosen), lab)
+    mistakes = {}
+    for name, typed in answers.mistaken.items():
+        for k, (message, text) in enumerate(typed.items()):
+            mistakes[f"{name}-{k}"] = ([name], message)
+            hand_in(course, f"{name}-{k}", answers.notebook(answers.model | {name: text}), lab)
     rows = graded(course, lab)
     full = sum(marks(cell)["points"] for cell in source_cells(lab) if is_test(cell))
-    assert (rows["solution"]["score"], rows["others"]["score"]) == (full, full)
+    assert {rows[student]["score"] for student in ["solution", *others]} == {full}
     records = Store(open_course(course)).records(lab)
-    for name, (message, _) in mistakes.items():
-        short = [n for n, found in records[name].exercises.items() if found["state"] != "passed"]
-        assert (short, records[name].exercises[name]["diagnosis"]) == ([name], message)
+    found = {}
+    for student in mistakes:
+        short = {n: e for n, e in records[student].exercises.items() if e["state"] != "passed"}
+        found[student] = (list(short), *(e.get("diagnosis") for e in short.values()))
+    assert found == mistakes
 
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(STOCK_CONFIG + "c.Execute.timeout = 600\n")

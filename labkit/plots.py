@@ -46,3 +46,10 @@ def contours(axes: Axes, loss: Callable[[Array], float], x_span: Span, y_span: S
     levels = values.min() + np.ptp(values) * np.linspace(0.06, 1, 11) ** 2
     axes.contour(xs, ys, values, levels, colors=GREY, linewidths=0.7)
     axes.set(xlim=x_span, ylim=y_span)
+
+
+def photograph(axes: Axes, image: Array, title: str) -> None:
+    """A grey image (H, W) from 0 to 1, or one in colour (H, W, 3), pixel for pixel."""
+    axes.imshow(image, cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+    axes.set_title(title)
+    axes.set_axis_off()

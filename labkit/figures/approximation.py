@@ -8,16 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from labkit import Array
-from labkit.plots import TWO_CLASSES, curves, grid
+from labkit.plots import TWO_CLASSES, curves, grid, photograph
 from labkit.style import BLUE, COLOURS, GREY, INK, MARKERS, ORANGE, panels, show
 
 Layer = Callable[[Array], Array]
-
-
-def _picture(axes: Axes, image: Array, title: str) -> None:
-    axes.imshow(image, cmap="gray", vmin=0, vmax=1, interpolation="nearest")
-    axes.set_title(title)
-    axes.set_axis_off()
 
 
 def _fit(axes: Axes, x: Array, wanted: Array, drawn: Array) -> None:
@@ -30,7 +24,7 @@ def _fit(axes: Axes, x: Array, wanted: Array, drawn: Array) -> None:
 
 def target(portrait: Array, row: int, x: Array, brightness: Array) -> None:
     figure, (left, right) = panels(2, size=(8.4, 3.3), width_ratios=[1, 2.2])
-    _picture(left, portrait, "56 × 46 pixels")
+    photograph(left, portrait, "56 × 46 pixels")
     left.axhline(row, color=ORANGE, linewidth=1.2)
     right.plot(x, brightness, color=ORANGE)
     right.set(xlabel="position x along the line", ylabel="brightness f(x)", ylim=(0, 0.8))
@@ -125,8 +119,8 @@ def face(
     portrait: Array, drawn: Array, miss: float, width: int, widths: Array, misses: Sequence[float]
 ) -> Figure:
     figure, (left, middle, right) = panels(3, size=(9.4, 3.3), width_ratios=[1, 1, 1.5])
-    _picture(left, portrait, "the portrait")
-    _picture(middle, drawn, f"{width} units")
+    photograph(left, portrait, "the portrait")
+    photograph(middle, drawn, f"{width} units")
     right.plot(widths, misses, ".-", color=BLUE, label="radius 0.8")
     right.plot(width, miss, "D", color=ORANGE, label=f"this picture: {miss:.3f}")
     right.set(xlabel="width K", ylabel="RMS error on unseen pixels")

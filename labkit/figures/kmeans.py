@@ -9,16 +9,10 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from labkit import Array
-from labkit.plots import curves
+from labkit.plots import curves, photograph
 from labkit.style import BLUE, COLOURS, GREY, INK, MARKERS, ORANGE, RED, panels, show
 
 Fit = tuple[Array, Array]
-
-
-def _picture(axes: Axes, image: Array, title: str) -> None:
-    axes.imshow(image, interpolation="nearest")
-    axes.set_title(title)
-    axes.set_axis_off()
 
 
 def _centres(axes: Axes, centers: Array) -> None:
@@ -27,7 +21,7 @@ def _centres(axes: Axes, centers: Array) -> None:
 
 def two_problems(photo: Array, minutes: Array) -> None:
     figure, (left, right) = panels(2, size=(9, 3.5))
-    _picture(left, photo, f"{len(np.unique(photo.reshape(-1, 3), axis=0)):,} different colours")
+    photograph(left, photo, f"{len(np.unique(photo.reshape(-1, 3), axis=0)):,} different colours")
     right.plot(*minutes.T, ".", color=GREY)
     right.set(xlabel="length of eruption (min)", ylabel="wait for the next (min)")
     right.set_title(f"{len(minutes)} eruptions")
@@ -71,7 +65,7 @@ def starts(
 
 def palette(photo: Array, colours: Array, labels: Array) -> Figure:
     figure, (left, right) = panels(2, size=(8.6, 3.9), width_ratios=(3, 2))
-    _picture(left, colours[labels].reshape(photo.shape), f"{len(colours)} colours")
+    photograph(left, colours[labels].reshape(photo.shape), f"{len(colours)} colours")
     order = np.argsort(colours.sum(axis=1))
     shares = 100 * np.bincount(labels, minlength=len(colours)) / len(labels)
     right.bar(np.arange(len(colours)), shares[order], color=colours[order], edgecolor=GREY)
@@ -81,9 +75,9 @@ def palette(photo: Array, colours: Array, labels: Array) -> Figure:
 
 def segments(photo: Array, labels: Array) -> Figure:
     figure, (left, right) = panels(2, size=(8.6, 3.4))
-    _picture(left, photo, "the photograph")
+    photograph(left, photo, "the photograph")
     regions = to_rgba_array(COLOURS)[labels.reshape(photo.shape[:2])]
-    _picture(right, regions, "its clusters, in false colour")
+    photograph(right, regions, "its clusters, in false colour")
     return figure
 
 

@@ -302,7 +302,7 @@ lasso_coordinate_descent = lab.exercise(
 
 
 @lasso_coordinate_descent.mistake("""You do not divide by a, the mean square of the column. That
-    is right only for standardized columns.""")
+    is right only for standardised columns.""")
 def assumes_unit_columns(X, y, lam, n_sweeps):
     return descend(X, y, n_sweeps, lambda rho, a: shrink(rho, lam))
 

@@ -494,7 +494,7 @@ decayed_minimum = lab.exercise(
     edge={"a singular Hessian": valley},
     hints=[
         "The condition that the two pulls cancel is a linear system in w.",
-        r"Solve $(H + \mu I)\, w = H w^*$.",
+        r"Solve $(H + \mu I)\, w = H w^\star$.",
         "`np.eye(len(H))` is I, and `np.linalg.solve(A, b)` solves Aw = b.",
     ],
     explanation="""

@@ -297,7 +297,7 @@ skew_and_kurtosis = lab.exercise(
     main={"three sensors": lopsided(9, 3), "more sensors than records": lopsided(5, 6)},
     edge={"one sensor": lopsided(7, 1)},
     hints=[
-        "Standardize each column first, so that neither number depends on the sensor's units.",
+        "Standardise each column first, so that neither number depends on the sensor's units.",
         r"The skewness is the mean of $z^3$, and the excess kurtosis the mean of $z^4$, minus 3.",
         "`mean` and `std` with `axis=0` give one number for each column.",
     ],
@@ -481,7 +481,7 @@ disagreement = lab.exercise(
         This is the residual of a regression of each sensor on all the others, divided by its
         standard deviation: D regressions for the price of one inverse. Its square is the amount
         by which Δ² would fall if that sensor were left out. With independent sensors P is
-        diagonal, and u is the ordinary standardized reading.
+        diagonal, and u is the ordinary standardised reading.
     """,
 )
 

@@ -162,3 +162,16 @@ def test_a_stray_file_stops_build_and_release_and_nothing_changes(scaffolded, tm
     for command in ("build", "release"):
         assert "holds answers.txt" in refusal(course, command, "mine")
     assert snapshot(course / "labs") == before
+
+
+def test_a_driver_finds_the_labs_libraries_loaded_so_that_they_cost_no_case_its_time(course):
+    cells = [new_cell("code", text, f"c{n}") for n, text in enumerate(["import scipy.fft", CLASS])]
+    cells.append(new_cell("code", "check(Counter)", "test") | {"metadata": {"points": 4}})
+    save(new_notebook(cells), course / "solutions/own/own.ipynb")
+    importing = PROBES.replace("    return", "    import scipy.fft\n    return")
+    (course / "solutions/own/probes.py").write_text(importing)
+    (course / "solutions/own.checks.py").write_text(CHECKS)
+    loaded = "\n        import sys\n        assert 'scipy.fft' in sys.modules"
+    answer = CLASS.replace("self.total = start", f"self.total = start{loaded}")
+    hand_in(course, "ada", new_notebook([new_cell("code", answer, "x")]), "own")
+    assert graded(course, "own")["ada"]["score"] == 4

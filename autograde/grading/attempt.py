@@ -15,10 +15,11 @@ from autograde.grading.lab import BookChecks
 from autograde.grading.programs import Program
 from autograde.grading.runner.handle import Runner, Stopped
 from autograde.grading.runner.nursery import Nursery
+from autograde.grading.statements import packages
 
 STATEMENT_SECONDS = 10.0
 MAX_STUCK = 6
-LIGHT = {"numpy", "autograde"}
+LIGHT = {"numpy", "autograde", *sys.stdlib_module_names}
 MALFORMED = (
     ValueError,
     TypeError,
@@ -92,10 +93,10 @@ class Attempt:
 
     @property
     def needs_shell(self) -> bool:
-        """Whether the program imports what only the larger warm process has loaded."""
-        heavy = {"matplotlib", "IPython", "pylab", *self.nursery.warm_up.imports}
-        heavy = {name for name in heavy - LIGHT if name not in sys.stdlib_module_names}
-        return any(name in heavy or name.split(".")[0] in heavy for name in self.program.imports)
+        """Whether the answer or a probe imports what only the larger warm process has loaded."""
+        heavy = packages(("matplotlib", "IPython", "pylab", *self.nursery.warm_up.imports)) - LIGHT
+        imports = self.program.imports | self.checks.probe_imports[self.name]
+        return not heavy.isdisjoint(packages(imports))
 
     def _define(self, runner: Runner) -> None:
         """Run the program. A statement that ends the runner is left out from then on."""

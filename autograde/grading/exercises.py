@@ -18,7 +18,7 @@ from autograde.grading.intake.rebuild import Rebuilt
 from autograde.grading.lab import BookChecks
 from autograde.grading.programs import Program, Readings
 from autograde.grading.runner.nursery import Nursery
-from autograde.grading.statements import DYNAMIC, parse_cell
+from autograde.grading.statements import DYNAMIC, packages, parse_cell
 
 
 @dataclass(frozen=True)
@@ -78,15 +78,15 @@ class ExerciseGrader:
         self.nursery, self.checks = nursery, checks
         self.readings = Readings(rebuilt)
         self.stuck: dict[str, str] = {}
-        self.allowed = {name.split(".")[0] for name in rebuilt.template.imports}
+        self.allowed = packages(rebuilt.template.imports)
         self.watched = [name for name in checks.watched_imports if name not in self.allowed]
-        self.imported = {
-            module.split(".")[0]
+        self.imported = packages(
+            module
             for cell in rebuilt.cells
             if cell.kind == "code" and not cell.trusted
             for statement in parse_cell(cell.source).statements
             for module in statement.imports
-        } & set(self.watched)
+        ) & set(self.watched)
 
     def grade(self) -> dict[str, Marked]:
         exercises = self.checks.visible.exercises
@@ -133,7 +133,7 @@ class ExerciseGrader:
 
     def _may_hide_imports(self, program: Program) -> bool:
         """In a module of the student's own, or behind a computed name."""
-        modules = {name.split(".")[0] for name in program.imports}
+        modules = packages(program.imports)
         indirect = "importlib" in modules or not program.uses.isdisjoint({"__import__", *DYNAMIC})
         return indirect or bool(modules - self.allowed - sys.stdlib_module_names)
 

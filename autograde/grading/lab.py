@@ -9,9 +9,12 @@ from typing import Any
 from autograde.cells import Cell, is_answer, is_code, is_test
 from autograde.checking.calling import load_probes
 from autograde.checking.cases import LabCases
+from autograde.checking.values import Probe, leaves
 from autograde.grading.intake.template import Template
 from autograde.grading.reference import reference_program
 from autograde.grading.runner.nursery import WarmUp
+from autograde.grading.slicing import Step, needed
+from autograde.grading.statements import parse_cell
 
 # Libraries that would do a NumPy exercise for the student. `c.Grader.flag_imports` replaces them.
 FLAG_IMPORTS = ("sklearn", "scipy", "statsmodels", "torch", "tensorflow", "jax", "xgboost")
@@ -30,6 +33,18 @@ class BookChecks:
     @functools.cached_property
     def probes(self) -> dict[str, Any]:
         return load_probes(self.probes_source)
+
+    @functools.cached_property
+    def probe_imports(self) -> dict[str, frozenset[str]]:
+        """By exercise, what its driver and its callable inputs import when they are called."""
+        steps = [Step(s, 0, trusted=True) for s in parse_cell(self.probes_source).statements]
+        found = {}
+        for name, exercise in self.visible.exercises.items():
+            inputs = leaves([case.inputs for case in exercise.cases])
+            called = [exercise.driver or "", *(x.name for x in inputs if isinstance(x, Probe))]
+            statements = (step.statement for step in needed(steps, called))
+            found[name] = frozenset().union(*(s.imports for s in statements if s.kind != "import"))
+        return found
 
     def reference(self, names: Sequence[str]) -> list[str]:
         return reference_program(self.solution_cells, names)

@@ -7,7 +7,7 @@ import re
 import symtable
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -66,6 +66,10 @@ def _parse(source: str, trusted: bool) -> Parsed:
             return Parsed(_statements(source, trusted))
         except _UNPARSABLE as error:
             return Parsed(tuple(_salvage(source)), _explain(error, source))
+
+
+def packages(modules: Iterable[str]) -> set[str]:
+    return {module.partition(".")[0] for module in modules}
 
 
 def _without_magics(source: str) -> str:

@@ -1,4 +1,4 @@
-"""Figures for generalized linear models."""
+"""Figures for generalised linear models."""
 
 from collections.abc import Callable, Mapping, Sequence
 

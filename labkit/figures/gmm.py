@@ -77,7 +77,7 @@ def softness(X: Array, means: Array, resp: Array) -> Figure:
     figure, (left, right) = panels(2)
     _blended(left, X, resp)
     left.plot(*means.T, "X", color=INK, markeredgecolor="white", markersize=11)
-    left.set(xlabel="length (standardized)", ylabel="wait (standardized)")
+    left.set(xlabel="length (standardised)", ylabel="wait (standardised)")
     right.hist(np.clip(resp[:, 1], 0, 1), np.linspace(0, 1, 21), color=ORANGE)
     right.set(xlabel="responsibility of the long kind", ylabel="eruptions", ylim=(0, 185))
     return figure

@@ -50,7 +50,7 @@ def boundary(
     axes.contour(xs, ys, np.ma.masked_equal(scores, 0), [0], colors=INK, linewidths=1)
     classes(axes, points, y, ["hadron", "gamma ray"], markersize=5, alpha=1)
     axes.legend(loc="lower right", frameon=True)
-    axes.set(xlabel="length (standardized)", ylabel="angle (standardized)")
+    axes.set(xlabel="length (standardised)", ylabel="angle (standardised)")
     axes.set(xlim=LENGTHS, ylim=ANGLES)
     axes.set_title(f"training {seen:.0%}, test {unseen:.0%}, {np.sum(beta != 0)} support vectors")
     figure.colorbar(shading, label="score", ticks=range(-2, 3))

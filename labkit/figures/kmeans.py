@@ -36,7 +36,7 @@ def turns(X: Array, fits: Sequence[Fit], costs: Sequence[float], turn: int) -> F
         left.plot(*X[labels == k].T, marker, color=colour, markersize=3.5, alpha=0.7)
         left.plot(*trails[:, k].T, ".-", color=INK, linewidth=1)
     _centres(left, centers)
-    left.set(xlabel="length (standardized)", ylabel="wait (standardized)", aspect="equal")
+    left.set(xlabel="length (standardised)", ylabel="wait (standardised)", aspect="equal")
     left.set(xlim=(-2.3, 2.3), ylim=(-2.3, 2.3))
     left.set_title("centres moved to the means" if turn % 2 else "labels set to the nearest centre")
     steps = np.arange(len(costs))

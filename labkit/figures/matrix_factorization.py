@@ -1,4 +1,4 @@
-"""Figures for matrix factorization."""
+"""Figures for matrix factorisation."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -16,7 +16,7 @@ SURROGATES = ("square", "logistic", "hinge")
 
 def _events(axes: Axes, X: Array, y: Array) -> None:
     classes(axes, X[:, 1:], y, ["hadron", "gamma ray"], markersize=6, alpha=0.9)
-    axes.set(xlabel="length (standardized)", ylabel="angle (standardized)", aspect="equal")
+    axes.set(xlabel="length (standardised)", ylabel="angle (standardised)", aspect="equal")
     axes.set(xlim=LENGTHS, ylim=ANGLES)
 
 
@@ -41,7 +41,7 @@ def surrogates(
     left.legend(loc="upper center")
     right.step(cuts, errors, color=INK, linewidth=1, label="error rate")
     curves(right, dict(zip(SURROGATES, np.transpose(bounds))), cuts)
-    right.set(xlabel="cut on the angle (standardized)", ylabel="mean loss", title="80 events")
+    right.set(xlabel="cut on the angle (standardised)", ylabel="mean loss", title="80 events")
     right.set_ylim(0, 1.6)
     right.get_legend().remove()
     show(figure)

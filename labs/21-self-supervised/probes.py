@@ -1,46 +1,10 @@
 """Drivers and properties for this lab's checks."""
 
 import copy
-from types import SimpleNamespace
 
 import numpy as np
 
-
-def _wave(X, W, b):
-    return np.sin(X @ W) + b
-
-
-class Network:
-    """A made-up function that is used like the lab's networks."""
-
-    def __init__(self, parameters):
-        self.parameters = list(parameters)
-
-    def __call__(self, X):
-        width = len(self.parameters[0])
-        if np.ndim(X) != 2 or np.shape(X)[1] != width:
-            raise ValueError(f"This network takes inputs of shape (N, {width}), not {np.shape(X)}.")
-        return _wave(X, *self.parameters)
-
-    def forward(self, X):
-        outputs, parts = self(X), [np.array(part, complex) for part in (X, *self.parameters)]
-
-        def pull_back(G):
-            if np.shape(G) != outputs.shape:
-                raise ValueError(
-                    f"The gradient has shape {np.shape(G)}; it needs the shape of the outputs, "
-                    f"{outputs.shape}."
-                )
-            # A tiny imaginary nudge leaves the slope in the imaginary part, exact up to rounding.
-            found = [np.zeros(part.shape) for part in parts]
-            for part, slopes in zip(parts, found):
-                for entry in range(part.size):
-                    part.flat[entry] += 1e-20j
-                    slopes.flat[entry] = np.vdot(G, _wave(*parts).imag) * 1e20
-                    part.flat[entry] -= 1e-20j
-            return SimpleNamespace(inputs=found[0], parameters=found[1:])
-
-        return outputs, pull_back
+from labkit.stand_in import StandIn
 
 
 def made_up_loss(outputs):
@@ -49,7 +13,7 @@ def made_up_loss(outputs):
 
 def with_networks(answer, encoder, decoder, **others):
     """Networks travel as lists of parameters."""
-    return answer(Network(encoder), Network(decoder), *others.values())
+    return answer(StandIn(encoder), StandIn(decoder), *others.values())
 
 
 def _thrice(draw, rng):

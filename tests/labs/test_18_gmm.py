@@ -127,3 +127,9 @@ def test_the_rising_lines_find_the_gentoos_but_score_slightly_lower():
     assert np.polyfit(lab.mass, lab.depth, 1)[0] < 0 < W[:, 1].min()
     nearest = np.abs(lab.depth[:, None] - with_ones(lab.mass) @ W.T).argmin(axis=1)
     assert np.mean(nearest == (lab.table.y[lab.known] == 2)) > 0.99
+
+
+def test_the_single_gaussian_has_the_moments_of_the_eruptions():
+    lab = solved(LAB)
+    np.testing.assert_allclose(lab.single[0], lab.geyser.mean(axis=0), atol=5e-4)
+    np.testing.assert_allclose(lab.single[1], np.cov(lab.geyser.T, bias=True), atol=5e-4)

@@ -1,6 +1,7 @@
 """`new`, `build` and `verify`, and that the audit can fail."""
 
 import json
+import re
 
 import pytest
 
@@ -153,6 +154,28 @@ def test_build_check_ignores_rounding_and_sees_real_changes(scaffolded, tmp_path
     autograde(course, "build", "mine", "--check")
     scale_expected(1.01)
     assert "Out of date" in refusal(course, "build", "mine", "--check")
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "metadata"),
+    [
+        ("code", "def spread(x):\n    return 1", {}),
+        ("code", CLASS.replace("### BEGIN SOLUTION", "### BEGIN SOLUTON", 1), {}),
+        ("code", CLASS.replace(" SOLUTION", " solution", 2), {}),
+        ("markdown", "=== Begin solution ===\nSo.\n=== End solution ===", {}),
+        ("markdown", "So.", {"points": 1}),
+        ("markdown", "So.\n\n**Rubric.** 1 point.", {}),
+        ("markdown", "BEGIN SOLUTION\nEND SOLUTION\n**Rubric.**", {"name": "q", "points": 1}),
+    ],
+)
+def test_a_cell_that_would_leak_is_refused(scaffolded, tmp_path, kind, source, metadata):
+    course = copy_course(scaffolded, tmp_path)
+    path = course / "solutions" / "mine" / "mine.ipynb"
+    notebook = read_notebook(path)
+    notebook["cells"].append(new_cell(kind, source, "added") | {"metadata": metadata})
+    save(notebook, path)
+    assert re.search("BEGIN SOLUTION|`name`", refusal(course, "release", "mine", "--zip=out.zip"))
+    assert not (course / "out.zip").exists()
 
 
 def test_a_stray_file_stops_build_and_release_and_nothing_changes(scaffolded, tmp_path):

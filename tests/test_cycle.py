@@ -147,6 +147,8 @@ def test_a_release_that_shows_an_ungraded_answer_needs_reveal(course):
         (["report", LAB], "autograde grade"),
         (["collect", LAB, "--from", "nothing.zip"], "There is no file"),
         (["export", LAB, "--format", "canvas"], "--sheet FILE"),
+        (["export", LAB, "--output", "grades.xlsx"], "grades.csv"),
+        (["collect", LAB], "--from PATH"),
         (["extend", LAB, "nobody", "2027-01-01"], "No students match"),
         (["deadline", LAB, "03/04/2027"], "day or the month first"),
         (["new", "../outside"], "only letters"),

@@ -147,9 +147,9 @@ def test_from_a_roster_to_filled_canvas_and_moodle_sheets(course, tmp_path):
 def test_each_layout_keeps_identity_across_labs_and_importing_twice_changes_nothing(
     course, pattern
 ):
-    for lab, offset in ((LAB, 10), (SECOND_LAB, 50)):
+    for lab, offset, content in ((LAB, 10, RIGHT), (SECOND_LAB, 50, SECOND)):
         names = enumerate(["student-a", "student-b"], offset)
-        files = {pattern.format(name=name, id=number, lab=lab): RIGHT for number, name in names}
+        files = {pattern.format(name=name, id=number, lab=lab): content for number, name in names}
         assert take(course, files, lab).new == 2
         assert submitted(course, lab) == {"student-a": ["lab.ipynb"], "student-b": ["lab.ipynb"]}
     before = snapshot(course / "submitted")
@@ -171,6 +171,63 @@ def test_earlier_versions_are_kept_and_an_old_download_does_not_undo_a_new_one(c
         take(course, files)
     assert submitted(course) == {"one-1": ["lab-1.ipynb"]}
     assert [path.read_bytes() for path in course.glob("earlier/one-1/*/*/*")] == [WRONG]
+
+
+def test_another_labs_download_is_refused_but_one_students_slip_is_not(course):
+    take(course, {"one_1_10_lab.ipynb": RIGHT})
+    before = snapshot(course / "submitted")
+    files = {"one_1_20_lab.ipynb": SECOND, "two_2_21_lab.ipynb": SECOND, "six_6_22_a.ipynb": RIGHT}
+    with pytest.raises(UserError, match="not those of"):
+        take(course, files)
+    assert snapshot(course / "submitted") == before
+    assert take(course, files | {"one_1_20_lab.ipynb": RIGHT}).new == 2
+
+
+def test_one_mailed_notebook_is_collected(course, tmp_path):
+    autograde(course, "collect", "1", "--from", write(tmp_path / "s1.ipynb", RIGHT))
+    assert submitted(course) == {"s1": ["s1.ipynb"]}
+
+
+def test_an_address_outweighs_a_new_participant_number(course):
+    for number, content in ((11, WRONG), (31, RIGHT)):
+        sheet = MOODLE_SHEET.format("", "").replace("Participant 11", f"Participant {number}")
+        take(course, {f"Zoé Un_{number}_assignsubmission_file/a.ipynb": content}, sheet=sheet)
+    assert [path.read_bytes() for path in course.glob("submitted/*/*/a.ipynb")] == [RIGHT]
+
+
+@pytest.mark.parametrize("repair", ["merge", "roster"])
+def test_a_student_under_a_nickname_is_joined_with_marks_and_extensions(course, tmp_path, repair):
+    autograde(course, "roster", write(tmp_path / "roster.csv", ROSTER))
+    autograde(course, "deadline", LAB, "2027-03-01", "--penalty=10")
+    done = take(course, {"unzo_LATE_101_1_lab.ipynb": as_bytes(work(outlier_pull="So."))})
+    assert "autograde merge unzo-101 ID" in done.doubts[0]
+    autograde(course, "grade", LAB)
+    mark(course, "unzo-101", "outlier_pull", 2)
+    autograde(course, "extend", LAB, "s1", "2027-03-09")
+    sheet = write(tmp_path / "canvas.csv", CANVAS_SHEET.format("", ""))
+    autograde(course, *(["merge", "unzo-101", "s1"] if repair == "merge" else ["roster", sheet]))
+    scores = {student: row["score"] for student, row in exported(course).items()}
+    assert scores == {"s1": FULL + 2, "s2": None, "s3": None, "s4": None}
+    assert "Graded 0; 1 unchanged" in autograde(course, "grade", LAB).stdout
+    take(course, {"unzo_101_2_lab.ipynb": SECOND}, SECOND_LAB)
+    assert list(submitted(course, SECOND_LAB)) == ["s1"]
+
+
+def test_a_worksheet_joins_a_nickname_and_later_downloads_remember_it(course, tmp_path):
+    import_roster(open_course(course), write(tmp_path / "roster.csv", ROSTER))
+    files = {"Zo Un_11_assignsubmission_file/a.ipynb": RIGHT}
+    take(course, files)
+    assert take(course, files, sheet=MOODLE_SHEET.format("", "").replace("Zoé", "Zo")).unchanged
+    take(course, {"Zo Un_77_assignsubmission_file/a.ipynb": SECOND}, SECOND_LAB)
+    assert [path.name for path in (course / "submitted").iterdir()] == ["s1"]
+    assert list(exported(course)) == ["s1", "s2", "s3", "s4"]
+
+
+def test_two_students_with_work_for_one_lab_are_not_merged(course):
+    take(course, {"a.ipynb": RIGHT, "b.ipynb": WRONG})
+    before = snapshot(course / "submitted")
+    assert "both have work" in refusal(course, "merge", "a", "b")
+    assert snapshot(course / "submitted") == before
 
 
 def test_namesakes_and_blind_participants_are_kept_apart(course):

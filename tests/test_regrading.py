@@ -21,6 +21,7 @@ from tests.support import (
     hand_in,
     lost,
     mark,
+    position,
     refusal,
     snapshot,
     work,
@@ -131,6 +132,34 @@ def test_points_and_checks_change_with_one_edit_and_cells_are_refused(course):
     )
     assert snapshot(course / "labs", course / "autograded") == before
     assert exported(course)["ada"]["exercises"]["outlier_pull"]["score"] == 1
+
+
+def test_rewording_the_lab_is_not_taken_for_a_students_edit(course):
+    def question(notebook):
+        return notebook["cells"][position(notebook, "outlier_pull") - 1]
+
+    def reword(notebook):
+        question(notebook)["source"] = "### Question 2\n\nWhy?"
+
+    typed_there = work()
+    question(typed_there)["source"] += " It pulls less."
+    hand_in(course, "blank", work())
+    hand_in(course, "typed-there", typed_there)
+    edit_source(course, reword)
+    autograde(course, "build", LAB)
+    assert [row["status"] for row in graded(course).values()] == ["graded", "needs-review"]
+
+
+def test_a_mark_above_lowered_points_waits_for_the_marker(course):
+    hand_in(course, "ada", work(outlier_pull="So."))
+    autograde(course, "grade", LAB)
+    mark(course, "ada", "outlier_pull", 2)
+    edit_source(
+        course, lambda nb: cell_of(nb, "outlier_pull")["metadata"]["nbgrader"].update(points=1)
+    )
+    assert graded(course)["ada"]["status"] == "needs-review"
+    mark(course, "ada", "outlier_pull", 1)
+    assert exported(course)["ada"]["status"] == "graded"
 
 
 def test_run_all_keeps_figures_and_changes_no_score(course):

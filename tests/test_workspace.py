@@ -62,6 +62,7 @@ def test_check_never_raises(workspace, tmp_path):
     text = said(workspace / LAB, endless, "check(mae_loss); check(3); check(print); hint(None)")
     assert "did not finish" in text
     assert text.count("is not an exercise of this lab") == 3
+    assert said(workspace / LAB, "check(); hint(); solution()").count("Which exercise?") == 3
     assert "There is no checks.json" in said(tmp_path, "check(print)")
 
 
@@ -83,6 +84,12 @@ def test_progress_reaches_the_terminal_and_the_contents_page(workspace):
     page = read_notebook(workspace / "contents.ipynb")["cells"][0]["source"]
     assert "Go on with [1. Linear regression]" in page
     assert "More labs" not in page
+
+
+def test_a_check_from_the_terminal_counts_as_progress(workspace):
+    (workspace / NOTEBOOK).write_bytes(as_bytes(work()))
+    autograde(workspace, "check", NOTEBOOK)
+    assert re.search(r"Linear regression +✓ done", autograde(workspace, "progress").stdout)
 
 
 def test_every_link_in_the_workspace_leads_to_a_file(workspace):

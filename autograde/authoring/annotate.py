@@ -46,7 +46,7 @@ def _role(cell: Cell) -> dict[str, Any]:
         return {"grade": True, "locked": True, "grade_id": name, "points": points}
     if given:
         return {**given, **({} if points is None else {"points": points})}
-    if "BEGIN SOLUTION" not in cell["source"]:
+    if "BEGIN SOLUTION" not in cell["source"] and (is_code(cell) or points is None):
         locked = {"locked": True, "grade_id": grade_id(cell) or f"cell_{_digest(cell)}"}
         return locked if is_code(cell) else {}
     if is_code(cell):

@@ -12,6 +12,7 @@ from typing import Any
 
 from autograde.authoring.annotate import annotate
 from autograde.authoring.copies import refresh_copies
+from autograde.authoring.leaks import refuse_leaks
 from autograde.cells import Cell, Notebook, checked_name, is_code, is_test, marks, read_notebook
 from autograde.checking.calling import load_probes, read_probes
 from autograde.checking.declare import Checks
@@ -40,6 +41,7 @@ def load_source(solutions: Path, lab: str) -> LabSource:
         notebook = annotate(read_notebook(folder / f"{lab}.ipynb"))
     except (OSError, ValueError, KeyError) as error:
         raise UserError(f"Cannot read the notebook {folder / lab}.ipynb: {error}") from None
+    refuse_leaks(lab, notebook["cells"])
     require_imports(lab, notebook["cells"])
     refresh_copies(solutions, notebook["cells"])
     tests = [cell for cell in notebook["cells"] if is_test(cell) and checked_name(cell)]

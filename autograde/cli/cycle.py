@@ -71,7 +71,7 @@ def release(
 def collect(
     lab: Lab,
     source: Annotated[
-        Path | None, typer.Option("--from", help="A Canvas or Moodle zip, or a folder.")
+        Path | None, typer.Option("--from", help="A Canvas or Moodle zip, a folder or a notebook.")
     ] = None,
     sheet: Annotated[
         Path | None, typer.Option(help="Moodle's grading worksheet, for times and addresses.")
@@ -193,6 +193,8 @@ def export(
     from autograde.grading.gradebook import Gradebook
 
     course = here()
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UserError(f"The export is text; name it {output.stem}.csv, which spreadsheets open.")
     labs = [course.find_lab(lab)] if lab else Gradebook(course).labs()
     if format in (Format.csv, Format.json):
         if sheet:

@@ -74,8 +74,11 @@ def check(notebook: Annotated[Path, typer.Argument(help="A lab's notebook.")]) -
     from autograde.checking.panel import result_panel
     from autograde.cli.common import printable
     from autograde.grading.self_check import check_notebook
+    from autograde.study.records import save_progress
 
     marked, notes = check_notebook(notebook)
+    if notebook.stem == notebook.resolve().parent.name:  # the lab itself, and not a copy
+        save_progress(notebook.parent, {name: m.result.state for name, m in marked.items()})
     for exercise in marked.values():
         print(printable(result_panel(exercise.result).text()))
     for note in notes:

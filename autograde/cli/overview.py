@@ -81,6 +81,26 @@ def roster(
 
 
 @app.command(rich_help_panel=PANEL)
+def merge(
+    old: Annotated[str, typer.Argument(help="The id that goes.")],
+    into: Annotated[str, typer.Argument(help="The student who stays: an id, name or address.")],
+) -> None:
+    """Join two records of one student, with their work, marks and extensions."""
+    from autograde.course.platforms.people import People
+    from autograde.grading.store import course_lock
+
+    course = here()
+    with course_lock(course):
+        people = People(course)
+        submitters = {student for lab in course.labs() for student in course.submitters(lab)}
+        old, into = people.named(old, submitters), people.named(into, submitters)
+        if old == into:
+            raise UserError(f"Both of those are {into} already.")
+        people.merge(old, into)
+    print(f"{into} now has the work of {old}.")
+
+
+@app.command(rich_help_panel=PANEL)
 def deadline(
     lab: Lab,
     due: Annotated[str, typer.Argument(help='Such as "2027-03-01 23:59".')] = "",

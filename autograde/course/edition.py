@@ -10,6 +10,7 @@ from traitlets.config import Config
 
 from autograde.cells import grade_id, marks
 from autograde.course.nbgrader_calls import run_nbgrader
+from autograde.course.wordings import remember_wordings
 from autograde.errors import UserError
 from autograde.files import CASES_FILE, write_whole
 from autograde.grading.gradebook import Gradebook, Registered
@@ -111,3 +112,4 @@ def generate_into_gradebook(course: Course, lab: str) -> None:
         if not course.is_book_lab(lab):
             shutil.rmtree(course.released(lab), ignore_errors=True)
             shutil.copytree(copy.released(lab), course.released(lab))
+    remember_wordings(course, lab)

@@ -49,6 +49,11 @@ def collect(course: Course, lab: str) -> list[str]:
     """Returns nbgrader's warnings, such as that a folder belongs to another user."""
     from autograde.course.collector import Collect
 
+    if not (course.exchange / course.option("course_id")).exists():
+        raise UserError(
+            f"Nothing was released to the exchange; for a download or a folder of work, run "
+            f"`autograde collect {lab} --from PATH`."
+        )
     return run_nbgrader(Collect, course, lab, update=True)
 
 

@@ -33,7 +33,7 @@ def write_autograder(course: Course, name: str, path: Path) -> float:
     extras = "[torch]" if "torch" in lab.warm_up.imports else ""
     files = {s: template(f"{s}.j2").render(wheel=wheel, extras=extras).encode() for s in SCRIPTS}
     files |= {wheel: content} | {f"files/{file}": read() for file, read in lab.files.items()}
-    fields = ("name", "cells", "metadata", "solved")
+    fields = ("name", "cells", "metadata", "solved", "wordings")
     data: dict[str, Any] = {
         "name": lab.name,
         "cell_seconds": lab.cell_seconds,

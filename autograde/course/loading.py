@@ -1,12 +1,14 @@
 """Gather from a course all that the engine needs to grade a lab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from autograde.authoring.source import require_imports
 from autograde.cells import RELEASED_TEXT, Cell, grade_id, is_answer, is_code, marks, read_notebook
 from autograde.checking.calling import read_probes
 from autograde.checking.cases import read_cases
 from autograde.course.edition import hidden_file
+from autograde.course.wordings import known_wordings
 from autograde.errors import UserError
 from autograde.files import CASES_FILE
 from autograde.grading.gradebook import Registered
@@ -24,7 +26,9 @@ REGIONS = (
 
 
 def load_lab(course: Course, lab: str, entry: Registered, run_all: bool = False) -> Lab:
-    templates = [_template(course, lab, name, entry) for name in sorted(entry.notebooks)]
+    templates = load_templates(course, lab, entry)
+    for template in templates:
+        _require_python(lab, template.metadata)
     checks = None
     if course.is_book_lab(lab):
         folder = course.source(lab)
@@ -52,13 +56,11 @@ def confinement(course: Course, wanted: bool) -> Confinement:
     return Confinement(wanted, (course.root, course.exchange))
 
 
-def _template(course: Course, lab: str, name: str, entry: Registered) -> Template:
-    """As under nbgrader, the gradebook's copy of a cell counts, with its hidden tests."""
-    paths = [folder / f"{name}.ipynb" for folder in (course.released(lab), course.source(lab))]
-    found = [read_notebook(path) for path in paths if path.exists()]
-    if not found:
-        raise UserError(f"{paths[1]} is missing, and grading needs the instructor's copy.")
-    metadata = found[0].get("metadata", {})
+def load_templates(course: Course, lab: str, entry: Registered) -> list[Template]:
+    return [_template(course, lab, name, entry) for name in sorted(entry.notebooks)]
+
+
+def _require_python(lab: str, metadata: Mapping[str, Any]) -> None:
     kernel = metadata.get("kernelspec", {})
     language = kernel.get("language") or metadata.get("language_info", {}).get("name", "python")
     if "python" not in language.lower():
@@ -66,6 +68,15 @@ def _template(course: Course, lab: str, name: str, entry: Registered) -> Templat
             f"{lab} runs on a kernel for {language} and this grader runs only Python, so use "
             "`nbgrader autograde` for it."
         )
+
+
+def _template(course: Course, lab: str, name: str, entry: Registered) -> Template:
+    """As under nbgrader, the gradebook's copy of a cell counts, with its hidden tests."""
+    paths = [folder / f"{name}.ipynb" for folder in (course.released(lab), course.source(lab))]
+    found = [read_notebook(path) for path in paths if path.exists()]
+    if not found:
+        raise UserError(f"{paths[1]} is missing, and grading needs the instructor's copy.")
+    metadata = found[0].get("metadata", {})
     cells = [_restored(course, cell, name, entry) for cell in found[0]["cells"]]
     if lost := {c for nb, c in entry.sources if nb == name} ^ set(
         filter(None, map(grade_id, cells))
@@ -75,7 +86,7 @@ def _template(course: Course, lab: str, name: str, entry: Registered) -> Templat
             f"run `autograde release {lab}`."
         )
     solved = {grade_id(c): c["source"] for c in found[-1]["cells"] if is_answer(c)}
-    return Template(name, tuple(cells), metadata, solved)
+    return Template(name, tuple(cells), metadata, solved, known_wordings(course, lab, name))
 
 
 def _restored(course: Course, cell: Cell, notebook: str, entry: Registered) -> Cell:

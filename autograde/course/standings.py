@@ -111,6 +111,8 @@ def _score(standing: Standing, marks: Marks, entry: Registered, labels: dict[Cel
         standing.concerns.append(
             f"answer changed after it was marked: {', '.join(sorted(changed))}"
         )
+    if above := sorted(labels[key] for key in marks.too_high):
+        standing.concerns.append(f"marked above its points, so mark it again: {', '.join(above)}")
     if waiting := [labels[key] for key in marks.waiting if key not in marks.by_hand]:
         standing.unmarked = len(waiting)
         standing.notes.append(f"waiting to be marked: {', '.join(sorted(waiting))}")

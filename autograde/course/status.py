@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
+from autograde.course.lateness import policy_of
 from autograde.grading.gradebook import Gradebook
 from autograde.grading.layout import Course
 from autograde.grading.store import Store
@@ -21,6 +23,7 @@ class Stage:
 def stages(course: Course, labs: list[str]) -> list[Stage]:
     gradebook, store = Gradebook(course), Store(course)
     known, students = set(gradebook.labs()), set(gradebook.students())
+    by_hand_out = not (course.exchange / course.option("course_id")).exists()
     found = []
     for lab in labs:
         entry = gradebook.registered(lab) if lab in known else None
@@ -34,7 +37,7 @@ def stages(course: Course, labs: list[str]) -> list[Stage]:
         sources = [*course.source(lab).glob("*.*"), course.checks_file(lab)]
         changed = max(done.get("collected", 0), *(p.stat().st_mtime for p in sources if p.exists()))
         if not submitters:
-            stage, step = "released", f"autograde collect {lab}"
+            stage, step = "released", f"autograde collect {lab}" + " --from PATH" * by_hand_out
         elif changed > done.get("checked", 0) or submitters - store.keys("record", lab):
             stage, step = "changed" if graded else "collected", f"autograde grade {lab}"
         elif waiting := gradebook.waiting(entry):
@@ -43,7 +46,8 @@ def stages(course: Course, labs: list[str]) -> list[Stage]:
             stage, step = "marked", f"autograde feedback {lab}"
         else:
             stage, step = "returned", f"autograde export {lab}"
-        due = entry.due and entry.due.replace(tzinfo=UTC)
+        zone = ZoneInfo(policy_of(course, lab).zone or "UTC")
+        due = entry.due and entry.due.replace(tzinfo=UTC).astimezone(zone)
         missing = tuple(sorted(students - submitters))
         found.append(Stage(lab, stage, step, due, len(submitters), missing))
     return found

@@ -68,6 +68,7 @@ class Marks:
     extension: timedelta | None
     scores: dict[CellKey, float | None] = field(default_factory=dict)
     by_hand: set[CellKey] = field(default_factory=set)
+    too_high: list[CellKey] = field(default_factory=list)  # the points were lowered after marking
     waiting: list[CellKey] = field(default_factory=list)
     comments: dict[CellKey, str] = field(default_factory=dict)
     penalties: dict[str, tuple[str, float | None]] = field(default_factory=dict)
@@ -162,6 +163,7 @@ class Gradebook:
             score = auto if manual is None else manual
             marks.scores[cells[cell]] = None if score is None else score + (extra or 0)
             marks.by_hand |= {cells[cell]} if manual is not None else set()
+            marks.too_high += [cells[cell]] if (manual or 0) > lab.graded[cells[cell]][1] else []
             marks.waiting += [cells[cell]] if waiting else []
         for marks, (*_, cell, _, manual) in rows_of(COMMENT):
             if manual:

@@ -82,7 +82,8 @@ class Course:
         """The lab that a user means: by its name, or by a start that only one name has."""
         labs = self.labs()
         typed = Path(typed).name
-        starting = [lab for lab in labs if lab.lower().startswith(typed.lower())]
+        numbered = [lab for lab in labs if lab.split("-")[0].lstrip("0") == typed]
+        starting = numbered or [lab for lab in labs if lab.lower().startswith(typed.lower())]
         if typed in labs or len(starting) == 1:
             return typed if typed in labs else starting[0]
         near = starting or difflib.get_close_matches(typed, labs, cutoff=0.5)

@@ -20,7 +20,7 @@ from autograde.grading.runner.nursery import Confinement, Nursery
 def check_notebook(path: Path) -> tuple[dict[str, Marked], list[str]]:
     """Each exercise's result on the visible cases, and the notes that the grader would make."""
     if not path.exists():
-        raise UserError(f"There is no file {path}.")
+        raise UserError(f"There is no file {path}; give the path of a notebook.")
     home = path if path.is_dir() else path.parent
     folders = [home]
     if not (home / CASES_FILE).exists():
@@ -53,4 +53,5 @@ def _take_in(path: Path, templates: list[Template]) -> Submission:
         files = [File(p.name, p.stat().st_size, 0, p.read_bytes) for p in chosen]
         return choose(files, templates)
     except Unreadable as error:
-        raise UserError(f"The grader could not read this: {error}.") from None
+        advice = "In a study workspace, `autograde study --update` mends it."
+        raise UserError(f"The grader could not read this: {error}. {advice}") from None

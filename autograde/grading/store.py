@@ -4,7 +4,7 @@ import contextlib
 import json
 import sqlite3
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from autograde.errors import UserError
@@ -35,6 +35,12 @@ class Store:
         rows = [(kind, lab, key, json.dumps(value)) for key, value in values.items()]
         with self._open() as db, db:
             db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+
+    def rename(self, kinds: Iterable[str], old: str, new: str) -> None:
+        """In every lab. Where both keys have a value, that of `old` wins."""
+        query = "UPDATE OR REPLACE entries SET key = ? WHERE key = ? AND kind = ?"
+        with self._open() as db, db:
+            db.executemany(query, [(new, old, kind) for kind in kinds])
 
     def records(self, lab: str) -> dict[str, Record]:
         return {student: Record(**data) for student, data in self.get("record", lab).items()}

@@ -42,8 +42,9 @@ class OpenLab:
         if name not in exercises:  # a lambda, a decorated function or an alias
             name = next((n for n in exercises if n in scope and scope[n] is answer), name)
         if name not in exercises:
+            wrong = f"`{name or type(answer).__name__}` is not an exercise of this lab."
             raise UserError(
-                f"`{name or type(answer).__name__}` is not an exercise of this lab. "
+                f"{'Which exercise?' if isinstance(answer, str) and not answer else wrong} "
                 f"Pass one of these, without calling it: {', '.join(exercises)}."
             )
         return exercises[name]
@@ -54,7 +55,7 @@ class OpenLab:
         return check_answer(self.cases.exercises[name], scope[name], self.probes)
 
 
-def check(answer: Answer) -> float | None:
+def check(answer: Answer = "") -> float | None:
     """Run an exercise's visible cases, and show what passed and why the rest failed."""
     scope = sys._getframe(1).f_globals
     mode = os.environ.get("NBGRADER_EXECUTION")
@@ -105,7 +106,7 @@ def ready(*answers: Answer) -> bool:
     return not (waiting or listy)
 
 
-def hint(answer: Answer) -> None:
+def hint(answer: Answer = "") -> None:
     """Show the next hint: first the idea, then the formula, then the NumPy calls."""
     try:
         lab = _open_lab()
@@ -120,7 +121,7 @@ def hint(answer: Answer) -> None:
     return _show("\n\n".join(lines))
 
 
-def solution(answer: Answer) -> None:
+def solution(answer: Answer = "") -> None:
     """Show an exercise's explained solution or, given a question's name, its model answer."""
     try:
         lab = _open_lab()

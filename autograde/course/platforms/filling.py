@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograde.course.platforms.people import People, slug
+from autograde.course.platforms.people import People
 from autograde.course.platforms.sheet import Row, Sheet, plain, read_sheet
 from autograde.course.platforms.worksheet import number, read_worksheet
 from autograde.course.standings import Standing, standings
@@ -96,7 +96,7 @@ def _canvas(course: Course, lab: str, path: Path, heading: str) -> Target:
     for row in students:
         found = people.having("lms", row[lms])
         for login in filter(None, (row[column] for column in logins)):
-            found = found or people.having("email", login) or _by_login(people, login, row[name])
+            found = found or people.having("email", login) or people.with_login(login, row[name])
         if not found and names[plain(row[name])] == 1:
             found = people.find(lms=row[lms], name=row[name])
         rows.append((row, row[name], found.pop() if len(found) == 1 else None))
@@ -104,20 +104,6 @@ def _canvas(course: Course, lab: str, path: Path, heading: str) -> Target:
     return Target(
         sheet, column, maximum, [(r, n, s if claims[s] == 1 else None) for r, n, s in rows]
     )
-
-
-def _by_login(people: People, login: str, name: str) -> set[str]:
-    """An id that was made up from a name or an address may be someone else's login."""
-    return {
-        student
-        for student in people.having("id", slug(login))
-        if not people.details[student].get("lms_user_id")
-        and (
-            people.on_roster.get(student)
-            or not people.details[student].get("last_name")
-            or student in people.having("name", name)
-        )
-    }
 
 
 def _canvas_column(sheet: Sheet, lab: str) -> int:

@@ -11,12 +11,14 @@ from typing import Any
 
 from autograde.course import dates, lateness
 from autograde.course.edition import registered
+from autograde.course.loading import load_templates
 from autograde.course.platforms.layouts import Bundle, sort_files
 from autograde.course.platforms.owners import find_owners
 from autograde.course.platforms.people import People
 from autograde.course.platforms.worksheet import Worksheet, read_worksheet
 from autograde.errors import UserError
 from autograde.files import write_whole
+from autograde.grading.intake.choose import OtherLab, choose
 from autograde.grading.intake.folder import (
     MAX_UNPACKED_BYTES,
     TIMESTAMP_FILE,
@@ -27,12 +29,14 @@ from autograde.grading.intake.folder import (
     within_limits,
 )
 from autograde.grading.intake.reading import Unreadable
+from autograde.grading.intake.template import Template
 from autograde.grading.layout import Course
 from autograde.grading.store import Store
 from autograde.grading.timestamps import timestamp_text
 
 MAX_DOWNLOAD_FILES = 200_000
 MAX_DOWNLOAD_BYTES = 50 * 2**30
+SAMPLE = 12
 
 
 @dataclass
@@ -47,7 +51,6 @@ class Collected:
 def import_submissions(course: Course, lab: str, source: Path, sheet: Path | None) -> Collected:
     entry, store, done = registered(course, lab), Store(course), Collected()
     worksheet = read_worksheet(sheet) if sheet else None
-    imports = store.get("import", lab)
     with _opened(source) as files:
         people = People(course)
         bundles, unmatched = sort_files(
@@ -58,8 +61,14 @@ def import_submissions(course: Course, lab: str, source: Path, sheet: Path | Non
                 f"No file in {source} can be told to be a student's; name each notebook or "
                 "folder after its student."
             )
+        if _is_another_labs(bundles, load_templates(course, lab, entry)):
+            raise UserError(
+                f"The notebooks in {source} are not those of {lab}, so nothing was collected; "
+                "check which download this is."
+            )
         times = _times(course, lab, bundles, worksheet)
-        owners = find_owners(people, bundles, worksheet, imports, done.doubts)
+        owners = find_owners(people, bundles, worksheet, store.get("import", lab), done.doubts)
+        imports = store.get("import", lab)  # finding the owners may have joined two records
         refused = {}
         try:
             for (student, bundle), time in zip(owners.items(), times):
@@ -83,16 +92,19 @@ def import_submissions(course: Course, lab: str, source: Path, sheet: Path | Non
 def _opened(source: Path) -> Iterator[list[File]]:
     with contextlib.ExitStack() as stack:
         try:
-            is_folder = source.is_dir()
-            found = (
-                walk(source.resolve())
-                if is_folder
-                else members(stack.enter_context(zipfile.ZipFile(source)))
-            )
+            if source.is_dir():
+                found = walk(source.resolve())
+            elif source.suffix.lower() == ".ipynb":
+                facts = source.stat()
+                found = iter([File(source.name, facts.st_size, facts.st_mtime, source.read_bytes)])
+            else:
+                found = members(stack.enter_context(zipfile.ZipFile(source)))
         except FileNotFoundError:
             raise UserError(f"There is no file or folder {source}.") from None
         except zipfile.BadZipFile:
-            raise UserError(f"{source} is not a whole zip file; download it again.") from None
+            raise UserError(
+                f"{source} is not a folder, a notebook or a whole zip file; download it again."
+            ) from None
         files = [file for file, _ in zip(found, range(MAX_DOWNLOAD_FILES + 1))]
         if len(files) > MAX_DOWNLOAD_FILES or sum(f.size for f in files) > MAX_DOWNLOAD_BYTES:
             raise UserError(
@@ -102,6 +114,18 @@ def _opened(source: Path) -> Iterator[list[File]]:
         if not files:
             raise UserError(f"{source} holds no files.")
         yield files
+
+
+def _is_another_labs(bundles: list[Bundle], templates: list[Template]) -> bool:
+    """Whether most of a sample is. In any class, a few students hand in the wrong lab."""
+    votes = 0
+    for bundle in bundles[:: 1 + len(bundles) // SAMPLE]:
+        try:
+            choose(bundle.files, templates)
+            votes -= 1
+        except Unreadable as error:
+            votes += isinstance(error, OtherLab)
+    return votes > 0
 
 
 def _times(

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from autograde.course.platforms.layouts import Bundle
-from autograde.course.platforms.people import People, name_fields, slug
+from autograde.course.platforms.people import People, join, name_fields, slug
 from autograde.course.platforms.sheet import plain
 from autograde.course.platforms.worksheet import Worksheet
 
@@ -33,12 +33,14 @@ def find_owners(
         blind = not bundle.name or plain(bundle.name) == "participant"
         unsure = not sure and (len(found) > 1 or namesakes[plain(bundle.name)] > 1)
         student = again.get((bundle.platform, bundle.name, bundle.id), "")
+        if student and email and len(sure) == 1 and student not in {*sure, *people.on_roster}:
+            doubts.append(join(people, student, min(sure)))
+            student = student if student in people.details else min(sure)
         if not student and len(found) == 1 and not unsure and not blind:
             (student,) = found
-            if (
-                bundle.platform == "moodle"
-                and imports.get(student, {}).get("id", bundle.id) != bundle.id
-            ):
+            # In one Moodle assignment, a name with another participant's number is a namesake.
+            other = imports.get(student, {}).get("id", bundle.id) != bundle.id
+            if bundle.platform == "moodle" and other and not sure:
                 student, unsure = "", True
         if not student or student in owners:
             apart = lms or blind or (unsure and not email)
@@ -47,7 +49,9 @@ def find_owners(
             if unsure and not blind and (found or not (email or lms)):
                 doubts.append(f"{student}: several students have this name; kept apart")
             elif people.on_roster:
-                doubts.append(f"{student}: not on the roster")
+                doubts.append(
+                    f"{student}: not on the roster; if they are, run `autograde merge {student} ID`"
+                )
         named = (
             {}
             if blind or typed or people.details.get(student, {}).get("first_name")

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from autograde.course.nbgrader_calls import create_gradebook
+from autograde.course.platforms.merging import merge_records
 from autograde.course.platforms.sheet import plain
 from autograde.errors import UserError
 from autograde.grading.gradebook import Gradebook
@@ -42,6 +43,10 @@ class People:
         self.on_roster: dict[str, str] = Store(course).get("roster")
         for student, listed_as in self.on_roster.items():
             self._index["id", listed_as.casefold()].add(student)
+        self._aliases: dict[str, list[list[str]]] = Store(course).get("aliases")
+        for student, keys in self._aliases.items():
+            for kind, value in keys:
+                self._index[kind, value].add(student)
 
     def note(self, student: str, **details: str) -> None:
         known = self.details.setdefault(student, {})
@@ -76,6 +81,33 @@ class People:
             if not any(value and self.details[student].get(f) for f, value in given.items())
         }
 
+    def with_login(self, login: str, name: str) -> set[str]:
+        """An id that was made up from a name or an address may be someone else's login."""
+        return {
+            student
+            for student in self.having("id", slug(login))
+            if not self.details[student].get("lms_user_id")
+            and (
+                self.on_roster.get(student)
+                or not self.details[student].get("last_name")
+                or student in self.having("name", name)
+            )
+        }
+
+    def merge(self, old: str, into: str) -> None:
+        """Give all that `old` has to `into`, who from now on answers to the old names too."""
+        self.note(into, **{**self.details.get(old, {}), **self.details.get(into, {})})
+        self.save()
+        merge_records(self._course, old, into)
+        keys = [key for key, students in self._index.items() if old in students]
+        for key in keys:
+            self._index[key] = self._index[key] - {old} | {into}
+        self._aliases[into] = [*self._aliases.get(into, ()), *map(list, keys)]
+        self._aliases[old] = []
+        Store(self._course).put("aliases", "", {s: self._aliases[s] for s in (old, into)})
+        self.details.pop(old, None)
+        self.on_roster = Store(self._course).get("roster")
+
     def unused(self, wanted: str) -> str:
         student, number = slug(wanted), 1
         while self.having("id", student):
@@ -98,3 +130,12 @@ class People:
         if not Gradebook(self._course).exists:
             create_gradebook(self._course)
         Gradebook(self._course).add_students(self.details)
+
+
+def join(people: People, old: str, into: str) -> str:
+    """Merge two records that a sheet shows to be one student, and say how it went."""
+    try:
+        people.merge(old, into)
+    except UserError as error:
+        return f"{old} is {into}, but they were not joined: {error}"
+    return f"{old} is {into}, who now has the work of both"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograde.course import dates, lateness
 from autograde.course.edition import registered
-from autograde.course.platforms.people import People, name_fields, slug
+from autograde.course.platforms.people import People, join, name_fields, slug
 from autograde.course.platforms.sheet import Row, Sheet, plain, read_sheet
 from autograde.errors import UserError
 from autograde.grading.layout import Course
@@ -63,6 +63,10 @@ def import_roster(course: Course, path: Path, lab: str = "") -> Imported:
             done.doubts.append(f"row {row.line} names no student, and was left out")
             continue
         given = cells["id"] and slug(cells["id"])
+        known_as = people.having("lms", cells["lms_user_id"])
+        twins = (people.with_login(given, name) if given else set()) - rows.keys()
+        if len(known_as) == len(twins) == 1 and not people.on_roster.get(min(known_as)):
+            done.doubts.append(join(people, known_as.pop(), twins.pop()))
         found = people.find(id=given, email=cells["email"], lms=cells["lms_user_id"], name=name)
         if given and not people.having("id", given):  # a new id is a new person, if one had an id
             found -= {

@@ -21,6 +21,10 @@ NOT_WORK = {TIMESTAMP_FILE, SECRET_FILE, CASES_FILE, PROBES_FILE}
 EXPORTS = (".pdf", ".html", ".py", ".docx", ".rar", ".7z", ".gz", ".tar")
 
 
+class OtherLab(Unreadable):
+    """The notebooks are whole, but none is of this lab."""
+
+
 @dataclass
 class Submission:
     """`notes` say what was repaired; `flags` ask a person to look."""
@@ -62,7 +66,7 @@ def choose(handed_in: list[File], templates: Sequence[Template]) -> Submission:
     if not any(found.values()) or (broken and not worked):
         names = ", ".join(f.name for f in files if f.name not in NOT_WORK)[:200] or "nothing"
         causes = damaged + links + foreign or [f"there is no notebook; it holds {names}"]
-        raise Unreadable("; ".join(causes[:5]))
+        raise (OtherLab if foreign and not broken else Unreadable)("; ".join(causes[:5]))
 
     submission = Submission(notes=links[:5] + foreign[:5], flags=damaged[:5])
     others = [f for f in files if f.name.lower().endswith(EXPORTS) and f.name not in NOT_WORK]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograde.cells import (
@@ -73,6 +73,7 @@ def _is_prose(cell: Placed) -> bool:
 
 
 def rebuild(template: Template, handed: Sequence[Handed]) -> Rebuilt:
+    handed = [replace(cell, source=template.as_now(cell.source)) for cell in handed]
     matching = Matching(template, handed)
     answers = {index: matching.answer(index) for index in template.slots}
     at, own, last, notes = matching.at, matching.own, matching.last, matching.notes

@@ -1,5 +1,6 @@
 """The instructor's copy of a notebook, into which answers are put."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,12 +13,23 @@ from autograde.grading.statements import Statement, parse_cell
 
 @dataclass(frozen=True)
 class Template:
-    """`cells` have stubs for answers, and hidden tests in place. `solved` maps ids to solutions."""
+    """`cells` have stubs for answers, and hidden tests in place. `solved` maps ids to solutions.
+
+    `wordings` maps each text that was ever handed out, by `wording`, to the id of its cell.
+    """
 
     name: str
     cells: tuple[Cell, ...]
     metadata: Mapping[str, Any] = field(default_factory=dict)
     solved: Mapping[str, str] = field(default_factory=dict)
+    wordings: Mapping[str, str] = field(default_factory=dict)
+
+    def as_now(self, source: str) -> str:
+        """Today's text for a cell that is untouched since an earlier edition."""
+        if self.wordings and squeezed(source) not in self.by_text:
+            index = self.by_cell_id.get(self.wordings.get(wording(source), ""))
+            return source if index is None else released_text(self.cells[index])
+        return source
 
     @cached_property
     def slots(self) -> dict[int, frozenset[str]]:
@@ -79,3 +91,7 @@ class Template:
 def squeezed(text: str) -> str:
     """The text without its spacing, which editors change."""
     return "".join(text.split())
+
+
+def wording(text: str) -> str:
+    return hashlib.sha256(squeezed(text).encode(errors="replace")).hexdigest()[:24]

@@ -57,14 +57,17 @@ def run(lab: str) -> tuple[list[nbformat.NotebookNode], dict[str, float]]:
     return notebook.cells, {"run": sum(spent), "check": max(checks), "slider": measured["slider"]}
 
 
+def pictures_of(cells: list[nbformat.NotebookNode]) -> list[Image.Image]:
+    found = (output.get("data", {}).get("image/png") for cell in cells for output in cell.outputs)
+    return [Image.open(io.BytesIO(base64.b64decode(png))) for png in found if png]
+
+
 def save_figures(cells: list[nbformat.NotebookNode], folder: Path, lab: str) -> None:
     """Print the text, and paste the pictures on sheets: the figures, then the sliders' ends."""
-    pictures = []
+    pictures = pictures_of(cells)
     for output in (output for cell in cells for output in cell.outputs):
         data = output.get("data", {})
-        if "image/png" in data:
-            pictures.append(Image.open(io.BytesIO(base64.b64decode(data["image/png"]))))
-        elif "application/vnd.jupyter.widget-view+json" not in data:
+        if not {"image/png", "application/vnd.jupyter.widget-view+json"} & data.keys():
             print(output.get("name", ""), (output.get("text") or data["text/plain"]).rstrip())
     folder.mkdir(parents=True, exist_ok=True)
     for number, start in enumerate(range(0, len(pictures), 8), 1):

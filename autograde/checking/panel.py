@@ -73,7 +73,7 @@ class Panel:
                 f'<tr style="background:none">'
                 f'<td style="{CELL};min-width:6em">{html.escape(row.case)}</td>'
                 + "".join(
-                    f'<td style="{CELL}">{_verbatim(text)}</td>'
+                    f'<td style="{CELL};min-width:10em">{_verbatim(text)}</td>'
                     for text in (row.inputs, row.expected, row.got)
                 )
                 + "</tr>"
@@ -149,7 +149,7 @@ def _first_difference(got: Any, expected: Any) -> str:
 
 
 def _summary(value: Any) -> str:
-    if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > 4):
+    if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > 3):
         return f"of shape {value.shape}"
     return "= " + textwrap.shorten(show(value), 70, placeholder=" ...")
 
@@ -158,7 +158,7 @@ def show(value: Any) -> str:
     """A value in a few short lines."""
     if isinstance(value, np.ndarray):
         return np.array2string(
-            value, precision=4, threshold=24, edgeitems=2, max_line_width=40, suppress_small=True
+            value, precision=4, threshold=24, edgeitems=2, max_line_width=32, suppress_small=True
         )[:600]
     if isinstance(value, float):
         return f"{value:.6g}"
@@ -187,4 +187,5 @@ def _prose(text: str) -> str:
 
 def _verbatim(text: str) -> str:
     style = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;font-size:95%"
+    style += ";word-break:normal;overflow-wrap:normal"  # JupyterLab would split a number in two
     return f'<pre style="{style}">{html.escape(text)}</pre>'

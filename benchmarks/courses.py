@@ -50,7 +50,9 @@ def timed(folder: Path, *commands: Sequence[object], memory: bool = False) -> Ti
     while memory and any(process.poll() is None for process in running):
         peak = max(peak, sum(map(_memory, running)))
         time.sleep(0.5)
-    if any(process.wait() for process in running):
+    failed = any([process.wait() for process in running])  # noqa: C419  (wait for all)
+    # Stock nbgrader may lose a submission whose figure outlasts its time limit.
+    if failed and "Timeout waiting" not in Path(log.name).read_text():
         raise SystemExit(f"{commands[0]} failed:\n{Path(log.name).read_text()[-2000:]}")
     return Timing(time.perf_counter() - start, peak)
 

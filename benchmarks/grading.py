@@ -1,6 +1,6 @@
 """Time `autograde` against stock nbgrader and Otter, side by side, as whole commands.
 
-python benchmarks/grading.py [--otter PATH] [--scale] [--every-lab] [--seed N]
+python benchmarks/grading.py [--otter PATH] [--scale] [--every-lab [LAB ...]] [--seed N]
 
 The baselines grade a sample. Their time for the class is one start-up plus the class's size times
 the time for one submission, so the sample does not count the start-up against them.
@@ -115,7 +115,8 @@ def at_scale(scratch: Callable[[], Path], options: argparse.Namespace) -> None:
 
 def every_lab(scratch: Callable[[], Path], options: argparse.Namespace) -> None:
     print(f"| {CLASS} submissions | ours (s) | theirs (s) | ratio |\n|---|---|---|---|")
-    for lab in sorted(path.name for path in (book_root() / "labs").iterdir()):
+    labs = sorted(path.name for path in (book_root() / "labs").iterdir())
+    for lab in (lab for lab in labs if lab.startswith(tuple(options.every_lab) or "")):
         course = book_course(scratch(), lab)
         notebooks = book_class(course, lab, CLASS, options.seed)
         theirs = stock_grading(course, lab, first(notebooks, options.sample))[1]
@@ -129,12 +130,13 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=12)
     parser.add_argument("--otter", type=Path, help="the otter command, in its own environment")
     parser.add_argument("--scale", action="store_true", help="500 against 5,000 submissions")
-    parser.add_argument("--every-lab", action="store_true")
+    parser.add_argument("--every-lab", nargs="*", metavar="LAB", help="or just these")
     options = parser.parse_args()
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as root:
         folders: Iterator[Path] = (Path(root, str(n), "course") for n in itertools.count())
-        measure = at_scale if options.scale else every_lab if options.every_lab else against_peers
+        measure = against_peers if options.every_lab is None else every_lab
+        measure = at_scale if options.scale else measure
         measure(lambda: next(folders), options)
 
 

@@ -1,8 +1,10 @@
 """Moodle's grading worksheet. Its headings are translated, so columns are known by their values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograde.course.platforms.sheet import Row, Sheet, plain, read_sheet
@@ -27,21 +29,21 @@ class Worksheet:
         columns = range(start, len(self.sheet.header.cells))
         return [c for c in columns if fits({row[c] for row in self.rows.values()})]
 
-    @property
+    @cached_property
     def maximum(self) -> int | None:
         found = self._where("Maximum Grade", lambda seen: len(seen) == 1 and number(min(seen)))
         return found[-1] if found else None
 
-    @property
+    @cached_property
     def grade(self) -> int | None:
         known = self.sheet.column("Grade")
         return known if known is not None else self.maximum and self.maximum - 1
 
-    @property
+    @cached_property
     def email(self) -> int | None:
         return next(iter(self._where("Email address", lambda seen: "@" in "".join(seen))), None)
 
-    @property
+    @cached_property
     def submitted(self) -> int | None:
         def has_dates(seen: set[str]) -> bool:
             return any(re.search(r"\d:\d\d", text) for text in seen)
@@ -62,11 +64,16 @@ class Worksheet:
                 or (full_name and key.endswith(full_name))
             ):
                 return [row]
-        return [
-            row
-            for row in self.rows.values()
-            if key and key in map(plain, row.cells[self.identifier + 2 :])
-        ]
+        return self._by_text.get(key, [])
+
+    @cached_property
+    def _by_text(self) -> dict[str, list[Row]]:
+        """The rows by each text after the name, of which one may be a team's."""
+        found = defaultdict(list)
+        for row in self.rows.values():
+            for text in set(map(plain, row.cells[self.identifier + 2 :])) - {""}:
+                found[text].append(row)
+        return found
 
 
 def read_worksheet(path: Path) -> Worksheet:

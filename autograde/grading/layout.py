@@ -94,9 +94,10 @@ class Course:
 def _fillings(pattern: Path) -> list[str]:
     """The names that make a folder of `pattern` when put in place of its NUL."""
     before, after = str(pattern).split("\0")
-    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
-    names = (p[len(before) : len(p) - len(after)] for p in paths if os.path.isdir(p))
-    return sorted(name for name in names if name != "__pycache__")
+    ending = after.partition(os.sep)[0]  # globbing one level only saves a call for each student
+    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(ending)}")
+    names = {path[len(before) : len(path) - len(ending)] for path in paths} - {"__pycache__"}
+    return sorted(name for name in names if os.path.isdir(before + name + after))
 
 
 def open_course(folder: Path) -> Course:

@@ -230,6 +230,14 @@ def test_two_students_with_work_for_one_lab_are_not_merged(course):
     assert snapshot(course / "submitted") == before
 
 
+def test_a_refused_merge_gives_neither_student_the_others_details(course):
+    take(course, {"one_1_10_lab.ipynb": RIGHT})
+    take(course, {"b.ipynb": WRONG})
+    before = Gradebook(open_course(course)).students()
+    assert "both have work" in refusal(course, "merge", "one-1", "b")
+    assert Gradebook(open_course(course)).students() == before
+
+
 def test_namesakes_and_blind_participants_are_kept_apart(course):
     names = ["Same Name_1", "Same Name_2", "Participant_3", "Participant_4"]
     done = take(course, {f"{name}_assignsubmission_file/lab.ipynb": RIGHT for name in names})

@@ -14,17 +14,14 @@ from autograde.grading.store import Store
 BY_STUDENT = ("record", "import", "refused", "extension", "roster")
 
 
-def merge_records(course: Course, old: str, into: str) -> None:
-    """Move work, marks and extensions. `old` goes last, so a second try finishes a crashed one."""
-    labs, store = course.labs(), Store(course)
-    for lab in labs:
+def refuse_clashes(course: Course, old: str, into: str) -> None:
+    for lab in course.labs():
         if all(course.folder("submitted", student, lab).exists() for student in (old, into)):
             raise UserError(
                 f"{old} and {into} both have work for {lab}; move the folder that should not "
                 "count out of submitted/, and try again."
             )
-    gradebook = Gradebook(course)
-    with gradebook.transaction() as db:
+    with Gradebook(course).transaction() as db:
         ours = sql.select(ASSIGNMENT.c.name, SUBMISSION.c.student_id).where(
             ASSIGNMENT.c.id == SUBMISSION.c.assignment_id, SUBMISSION.c.student_id.in_([old, into])
         )
@@ -34,12 +31,17 @@ def merge_records(course: Course, old: str, into: str) -> None:
             f"{old} and {into} both have marks for {twice[0]}; keep them apart, or drop one's "
             "record with `nbgrader db student remove ID --force`."
         )
-    for lab in labs:
+
+
+def merge_records(course: Course, old: str, into: str) -> None:
+    """Move work, marks and extensions. `old` goes last, so a second try finishes a crashed one."""
+    store = Store(course)
+    for lab in course.labs():
         for step in ("submitted", "autograded", "feedback"):
             _move(course.folder(step, old, lab), course.folder(step, into, lab))
         _move(course.root / "earlier" / old / lab, course.root / "earlier" / into / lab)
     store.rename(BY_STUDENT, old, into)
-    with gradebook.transaction() as db:
+    with Gradebook(course).transaction() as db:
         db.execute(
             sql.update(SUBMISSION).where(SUBMISSION.c.student_id == old), {"student_id": into}
         )

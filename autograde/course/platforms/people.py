@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from autograde.course.nbgrader_calls import create_gradebook
-from autograde.course.platforms.merging import merge_records
+from autograde.course.platforms.merging import merge_records, refuse_clashes
 from autograde.course.platforms.sheet import plain
 from autograde.errors import UserError
 from autograde.grading.gradebook import Gradebook
@@ -96,6 +96,7 @@ class People:
 
     def merge(self, old: str, into: str) -> None:
         """Give all that `old` has to `into`, who from now on answers to the old names too."""
+        refuse_clashes(self._course, old, into)
         self.note(into, **{**self.details.get(old, {}), **self.details.get(into, {})})
         self.save()
         merge_records(self._course, old, into)

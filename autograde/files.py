@@ -21,6 +21,10 @@ def book_root() -> Path:
     )
 
 
+def lab_number(lab: str) -> str:
+    return lab.split("-")[0].lstrip("0")
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")

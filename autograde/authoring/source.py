@@ -19,6 +19,7 @@ from autograde.checking.declare import Checks
 from autograde.errors import MissingExtra, UserError
 from autograde.grading.intake.template import Template
 from autograde.grading.reference import reference_program
+from autograde.grading.statements import packages
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def run_program(sources: list[str], beside: dict[str, Any] | None = None) -> dic
 
 
 def require_imports(lab: str, cells: Sequence[Cell]) -> None:
-    for name in sorted({name.split(".")[0] for name in Template(lab, tuple(cells)).imports}):
+    for name in sorted(packages(Template(lab, tuple(cells)).imports)):
         if not importlib.util.find_spec(name):
             raise MissingExtra(lab, name)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograde.cli.common import counted, print_table
+from autograde.files import lab_number
 
 app = typer.Typer()
 PANEL = "Study"
@@ -61,7 +62,7 @@ def progress(folder: Workspace = None) -> None:
     for title, part in parts(workspace, entries).items():
         rows.append([title.upper()])
         for entry in part:
-            needs = ", ".join(name.split("-")[0].lstrip("0") for name in entry.needs)
+            needs = ", ".join(map(lab_number, entry.needs))
             rows.append([f"{entry.number:>3}. {entry.title}", entry.progress, entry.time, needs])
     print_table(["lab", "passed", "time", "needs"], rows)
     upcoming = next_lab(entries)

@@ -49,7 +49,7 @@ def collect(course: Course, lab: str) -> list[str]:
     """Returns nbgrader's warnings, such as that a folder belongs to another user."""
     from autograde.course.collector import Collect
 
-    if not (course.exchange / course.option("course_id")).exists():
+    if not course.uses_exchange:
         raise UserError(
             f"Nothing was released to the exchange; for a download or a folder of work, run "
             f"`autograde collect {lab} --from PATH`."
@@ -69,7 +69,7 @@ def release_feedback(course: Course, lab: str) -> int:
         for student, folder in folders.items()
         if all(_is_text(folder / name) for name in (SECRET_FILE, TIMESTAMP_FILE))
     }
-    if not reachable or not (course.exchange / course.option("course_id")).is_dir():
+    if not reachable or not course.uses_exchange:
         return 0
     from nbgrader.exchange import ExchangeFactory
     from traitlets.config import Config

@@ -23,7 +23,6 @@ class Stage:
 def stages(course: Course, labs: list[str]) -> list[Stage]:
     gradebook, store = Gradebook(course), Store(course)
     known, students = set(gradebook.labs()), set(gradebook.students())
-    by_hand_out = not (course.exchange / course.option("course_id")).exists()
     found = []
     for lab in labs:
         entry = gradebook.registered(lab) if lab in known else None
@@ -37,7 +36,8 @@ def stages(course: Course, labs: list[str]) -> list[Stage]:
         sources = [*course.source(lab).glob("*.*"), course.checks_file(lab)]
         changed = max(done.get("collected", 0), *(p.stat().st_mtime for p in sources if p.exists()))
         if not submitters:
-            stage, step = "released", f"autograde collect {lab}" + " --from PATH" * by_hand_out
+            source = "" if course.uses_exchange else " --from PATH"
+            stage, step = "released", f"autograde collect {lab}{source}"
         elif changed > done.get("checked", 0) or submitters - store.keys("record", lab):
             stage, step = "changed" if graded else "collected", f"autograde grade {lab}"
         elif waiting := gradebook.waiting(entry):

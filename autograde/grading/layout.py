@@ -13,6 +13,7 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograde.errors import UserError
+from autograde.files import lab_number
 
 CONFIG_FILE = "nbgrader_config.py"
 # nbgrader's defaults; a test holds them to nbgrader's own.
@@ -54,6 +55,10 @@ class Course:
     def exchange(self) -> Path:
         return self.root / self.setting("Exchange", "root", "/usr/local/share/nbgrader/exchange")
 
+    @property
+    def uses_exchange(self) -> bool:
+        return (self.exchange / self.option("course_id")).is_dir()
+
     def folder(self, step: str, student: str, lab: str) -> Path:
         return self.root / self.option("directory_structure").format(
             nbgrader_step=self.option(f"{step}_directory"), student_id=student, assignment_id=lab
@@ -82,7 +87,7 @@ class Course:
         """The lab that a user means: by its name, or by a start that only one name has."""
         labs = self.labs()
         typed = Path(typed).name
-        numbered = [lab for lab in labs if lab.split("-")[0].lstrip("0") == typed]
+        numbered = [lab for lab in labs if lab_number(lab) == typed]
         starting = numbered or [lab for lab in labs if lab.lower().startswith(typed.lower())]
         if typed in labs or len(starting) == 1:
             return typed if typed in labs else starting[0]

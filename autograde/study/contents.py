@@ -9,7 +9,7 @@ from typing import Any
 
 from autograde.cells import checked_name, is_test
 from autograde.errors import UserError
-from autograde.files import CASES_FILE
+from autograde.files import CASES_FILE, lab_number
 from autograde.study.records import read_progress
 
 PLAN_FILE = "guides/book.toml"
@@ -28,7 +28,7 @@ class Entry:
 
     @property
     def number(self) -> str:
-        return self.name.split("-")[0].lstrip("0")
+        return lab_number(self.name)
 
     def link(self, text: str) -> str:
         return f"[{text}]({self.name}/{self.name}.ipynb)"
